@@ -1,8 +1,8 @@
 """`solver="auto"`: the true minimum of any loss with any penalty, on data as it comes."""
 
 import warnings
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -11,9 +11,10 @@ from coursekit.linear.dual_hinge import dual_ascent
 from coursekit.linear.dual_rivals import rival_ascent
 from coursekit.linear.interior_point import PIECEWISE, interior_point
 from coursekit.linear.objective import Objective
-from coursekit.linear.problem import Problem
+from coursekit.linear.problem import Posed, Problem
 from coursekit.linear.proximal_newton import Search, Solution, proximal_newton, quadratic_model
 from coursekit.linear.quasi_newton import quasi_newton
+from coursekit.linear.rounded_hinge import rounded_hinge
 from coursekit.linear.shrinking import by_few_coefficients, by_few_columns, by_few_rows, sample_size
 from coursekit.linear.steps import LinearStep
 from coursekit.losses import Absolute, Hinge, Huber, MulticlassHinge
@@ -27,28 +28,29 @@ class SeparationWarning(ConvergenceWarning):
 
 def auto_steps(problem: Problem, max_iter: int, tol: float) -> Steps[LinearStep]:
     """Start at 0 (for a regression, at the mean of y), and go to the minimum."""
-    objective, as_step = _conditioned(problem)
-    point = objective.origin()
-    yield as_step(0, point)
+    t = -1
     # The solvers only estimate how far they have to go, hence the factor of safety.
-    search = _minimise(objective, max(tol / 100, 1e-14))
-    for t in range(1, max_iter + 2):
-        try:
-            point = next(search)
-        except StopIteration as end:
-            return _ending(problem, objective, end.value, t - 1)
-        if t > max_iter:
+    for posed, search in _attempts(problem, max(tol / 100, 1e-14)):
+        objective = posed[0]
+        if t < 0:
+            yield _as_step(posed, t := 0, objective.origin())
+        while not isinstance(found := _advance(search), Solution):
+            if t == max_iter:
+                message = f"Stopped at max_iter={max_iter}, short of the minimum. Raise it."
+                return Stop("max_iter", message)
+            yield _as_step(posed, t := t + 1, found)
+            if problem.can_run_away and objective.margins(objective.score(found)).min() > 1e-6:
+                ending = "a hyperplane that splits them"
+                return separable("The classes are linearly separable", ending)
+        if (solution := found).converged:
             break
-        yield as_step(t, point)
-        if problem.can_run_away and objective.margins(objective.score(point)).min() > 1e-6:
-            return separable("The classes are linearly separable", "a hyperplane that splits them")
-    return Stop("max_iter", f"Stopped at max_iter={max_iter}, short of the minimum. Raise it.")
+    return _ending(problem, objective, solution, t)
 
 
 def closed_form_steps(problem: Problem) -> Steps[LinearStep]:
     """Solve the normal equations, in a basis in which that is safe. There is one step."""
-    objective, as_step = _conditioned(problem)
-    yield as_step(0, normal_equations(objective))
+    posed = problem.conditioned()
+    yield _as_step(posed, 0, normal_equations(posed[0]))
     return Stop("converged", "Solved in closed form.")
 
 
@@ -72,15 +74,25 @@ def separable(finding: str, ending: str) -> Stop:
     return Stop("separable", message)
 
 
-def _conditioned(problem: Problem) -> tuple[Objective, Any]:
-    """The objective in a good basis, and the function that makes a step of one of its points."""
-    objective, basis, level = problem.conditioned()
+def _attempts(problem: Problem, tol: float) -> Iterator[tuple[Posed, Search]]:
+    """The problem in a basis, with a search for its minimum. If one falls short, the next runs."""
+    if problem.is_broad and (posed := problem.unbuilt()) and _is_curved(posed[0]):
+        yield posed, quasi_newton(posed[0], 10 * tol, no_matrix=True)
+    posed = problem.conditioned()
+    yield posed, _minimise(posed[0], tol)
 
-    def as_step(t: int, point: np.ndarray) -> LinearStep:
-        coef, intercept = basis.model(point)
-        return LinearStep(t, coef, intercept + level, objective.value_later(point))
 
-    return objective, as_step
+def _advance(search: Search) -> np.ndarray | Solution:
+    try:
+        return next(search)
+    except StopIteration as end:
+        return end.value
+
+
+def _as_step(posed: Posed, t: int, point: np.ndarray) -> LinearStep:
+    objective, basis, level = posed
+    coef, intercept = basis.model(point)
+    return LinearStep(t, coef, intercept + level, objective.value_later(point))
 
 
 def _minimise(objective: Objective, tol: float) -> Search:
@@ -93,20 +105,14 @@ def _minimise(objective: Objective, tol: float) -> Search:
             if attempt.converged:
                 return attempt
         return (yield from by_few_columns(objective, solve))
-    if (
-        isinstance(loss, Hinge | MulticlassHinge)
-        and loss.margin
-        and not sparse
-        and _is_firm(objective)
-    ):
-        ascent = dual_ascent if isinstance(loss, Hinge) else rival_ascent
-        attempt = yield from ascent(objective, loss.margin, tol)
+    if not sparse and (first_try := _quick_svm(objective)):
+        attempt = yield from first_try(objective, loss.margin, tol)  # type: ignore[attr-defined]
         if attempt.converged:
             return attempt
     if isinstance(loss, Absolute | Hinge) and n_rows > 8 * sample_size(objective):
         return (yield from by_few_rows(objective, solve, tol))
     start = objective.origin()
-    if not sparse and n_rows * start.size**2 > 1e6 and _is_curved(objective, start):
+    if not sparse and n_rows * start.size**2 > 1e6 and _is_curved(objective):
         head_start = yield from quasi_newton(objective, 10 * tol)
         if head_start.converged:
             return head_start
@@ -124,15 +130,25 @@ def _solve(objective: Objective, start: np.ndarray, tol: float) -> Search:
     return (yield from interior_point(objective, tol))
 
 
-def _is_firm(objective: Objective) -> bool:
-    """Does an L2 penalty hold every coefficient firmly enough for the dual to be easy?"""
-    return objective.penalty.l2[1:].min() > 1e-5
+def _quick_svm(objective: Objective) -> Callable[[Objective, float, float], Search] | None:
+    """A quick solver for a hinge, if an L2 penalty holds every coefficient firmly enough for it."""
+    loss, weakest = objective.loss, objective.penalty.l2[1:].min(initial=np.inf)
+    if not (isinstance(loss, Hinge | MulticlassHinge) and loss.margin and weakest < np.inf):
+        return None
+    if isinstance(loss, Hinge) and objective.design.shape[1] <= 150:
+        return rounded_hinge if weakest > 1e-13 else None
+    if weakest > 1e-5:
+        return dual_ascent if isinstance(loss, Hinge) else rival_ascent
+    return None
 
 
-def _is_curved(objective: Objective, point: np.ndarray) -> bool:
+def _is_curved(objective: Objective, point: np.ndarray | None = None) -> bool:
     """Has the loss curvature to go by? Huber's has, while most rows are on its parabola."""
     if isinstance(objective.loss, Huber):
-        return objective.curvature(objective.score(point)).sum() > 0.5
+        sample = objective.on_every(1 + len(objective.y) // 4000)
+        return (
+            sample.curvature(sample.score(sample.origin() if point is None else point)).sum() > 0.5
+        )
     return not isinstance(objective.loss, PIECEWISE)
 
 

@@ -4,6 +4,7 @@ The solvers see centred columns of like size. The penalty is rewritten for those
 answer is translated back, so the user gets the minimum of the objective as they posed it.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
@@ -13,7 +14,7 @@ from numba import njit
 from scipy import linalg
 
 from coursekit.linear.objective import Strengths, gram
-from coursekit.linear.standardised import Standardised
+from coursekit.linear.standardised import Standardised, typical_row
 
 EPSILON = float(np.finfo(float).eps)
 Translation: TypeAlias = Callable[[np.ndarray], np.ndarray]
@@ -83,19 +84,26 @@ def summary(
     That error depends on the table only through its products ZᵀZ, where Z = (1, X, y), so any R
     with RᵀR = ZᵀZ will do. None if the products hold too few digits to fix the minimum.
     """
-    table, spread = Standardised.of(X, weights), float(linalg.norm(y)) / len(y) ** 0.5
-    if table is None or not 1e-100 < spread < 1e100:
+    guess, spread = typical_row(X), math.sqrt(np.vdot(y, y) / len(y))
+    if not 1e-100 < spread < 1e100:
         return None
-    products = table.gram(weights, y=y / spread)
-    products[1:, 1:] -= np.outer(products[0, 1:], products[0, 1:])  # finish the centring
-    products[0, 1:] = products[1:, 0] = 0.0
+    with np.errstate(over="ignore", invalid="ignore"):
+        products = Standardised(X, guess, np.ones(len(guess))).gram(weights, y)
+    table = Standardised.from_moments(X, guess, products[0, 1:-1], products.diagonal()[1:-1])
+    if table is None:
+        return None
+    products -= products[0] * products[0, :, None]  # finish the centring
+    factors = np.concatenate([[1.0], table.factor, [1 / spread]])
+    products *= factors * factors[:, None]
+    products[0], products[:, 0], products[0, 0] = 0.0, 0.0, 1.0
     basis = Basis(None, table.centre, table.scale, table.centre)
     penalty = basis.strengths(l1, l2)
     is_firm = np.maximum(penalty.l1 / spread, penalty.l2)[1:].min() > 1e-4
     if products[-1, -1] < 1e-4 or not (is_firm or _safe_cholesky(products, 1e-4) is not None):
         return None
     factor, order, rank, _ = linalg.lapack.dpstrf(products, lower=True)
-    rows = np.tril(factor)[np.argsort(order), :rank].T * np.sqrt(rank)
+    factor[:, rank:] = 0.0  # rows of zeros keep the table from passing for a wide one
+    rows = np.tril(factor)[np.argsort(order)].T * np.sqrt(len(factor))
     return replace(basis, design=rows[:, :-1]), rows[:, -1] * spread
 
 
@@ -145,10 +153,12 @@ def _well_conditioned(basis: Basis, weights: np.ndarray, l2: float) -> bool:
     ridge = basis.strengths(0.0, l2).l2
     if ridge[1:].min() > 1e-7:
         return True
+    if len(ridge) > len(weights):
+        return False
     # Columns that are independent on some of the rows are independent on all.
     stride = max(1, len(weights) // (50 * len(ridge)))
     return any(
-        _safe_cholesky(gram(basis.design, weights[::k], k) + np.diag(ridge)) is not None
+        _safe_cholesky(gram(basis.design[::k], weights[::k].copy()) + np.diag(ridge)) is not None
         for k in sorted({stride, 1}, reverse=True)
     )
 
@@ -196,7 +206,7 @@ def _row_space(X: np.ndarray, weights: np.ndarray) -> Basis | None:
     centred = X - X[0]  # exact zeros for a constant column, which a mean might not give
     shift = weights @ centred
     centred -= shift
-    products = centred @ centred.T
+    products = gram(centred.T, np.ones(X.shape[1]))
     # With XXᵀ = LLᵀ, the rows of L are those of X on such axes. Centring leaves the last row no
     # axis of its own: lend it one for the factorisation, and take it back.
     products[-1, -1] += products.trace() / len(X)

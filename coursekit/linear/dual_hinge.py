@@ -1,4 +1,4 @@
-"""A quick first try at the linear SVM: coordinate ascent on its dual (Hsieh et al., 2008).
+"""A quick first try at the linear SVM on a wide table: ascent on its dual (Hsieh et al., 2008).
 
 The coefficients are a = Σ αᵢyᵢxᵢ / λ, with each αᵢ between 0 and the row's weight. On columns of
 like size a few passes find the αs. On others they crawl, and the interior-point solver takes over.
@@ -28,17 +28,34 @@ def dual_ascent(objective: Objective, margin: float, tol: float) -> Search:
             _put_on_margin(objective, margin, alphas, point)
         yield point
         shortfall = margin - y * objective.score(point)
-        hinges = weights @ np.maximum(shortfall, 0.0)
-        gap = hinges - alphas @ shortfall + abs(alphas @ y) * (margin + 2 * abs(point[0]))
-        if gap <= tol * (hinges + objective.penalty.value(point)):
-            # With no row on the margin, many intercepts tie: the other solver takes the middle.
-            on_margin = np.abs(alphas / weights - 0.5) < 0.5 - 1e-6
-            return Solution(point, converged=bool(on_margin.any()))
+        if solution := verdict(objective, margin, point, alphas, shortfall, tol):
+            return solution
         settled = np.where(shortfall > 0, alphas == weights, alphas == 0)
         worst = np.abs(shortfall[~settled]).max(initial=0.0)
         rows = (~settled | (np.abs(shortfall) <= 2 * worst + 1e-9 * margin)).nonzero()[0]
         precision = max(worst / 30, 1e-13)
     return Solution(point, converged=False)
+
+
+def verdict(
+    objective: Objective,
+    margin: float,
+    point: np.ndarray,
+    alphas: np.ndarray,
+    shortfall: np.ndarray,
+    tol: float,
+) -> Solution | None:
+    """The solution, if the αs prove the point to be within a share `tol` of the minimum."""
+    weights, l2 = objective.weights, objective.penalty.l2
+    hinges = weights @ np.maximum(shortfall, 0.0)
+    unbalanced = l2 * point - (alphas * objective.y) @ objective.design
+    gap = hinges - alphas @ shortfall + unbalanced[1:] @ (unbalanced[1:] / l2[1:]) / 2
+    gap += abs(unbalanced[0]) * (margin + 2 * abs(point[0]))
+    if not gap <= tol * (hinges + objective.penalty.value(point)):
+        return None
+    # With no row on the margin, many intercepts tie: the interior-point solver takes the middle.
+    on_margin = np.abs(alphas / weights - 0.5) < 0.5 - 1e-6
+    return Solution(point, converged=bool(on_margin.any()))
 
 
 def _put_on_margin(

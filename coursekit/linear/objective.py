@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from coursekit.linear.products import sum_of_products
 from coursekit.linear.standardised import Standardised
 from coursekit.losses import Loss
 from coursekit.penalties import ElasticNet
@@ -54,15 +55,21 @@ class Objective:
 
     def value(self, point: np.ndarray, score: np.ndarray | None = None) -> float:
         """The objective at a point, whose scores may be known already."""
-        losses = self.loss.value(self.y, self.score(point) if score is None else score)
-        return self._noted(point, float(self.weights @ losses) + self.penalty.value(point))
+        if score is None and len(self.y) > BLOCK:
+            mean_loss = sum(block._mean_loss(block.score(point)) for block in self._blocks)
+        else:
+            mean_loss = self._mean_loss(self.score(point) if score is None else score)
+        return self._noted(point, mean_loss + self.penalty.value(point))
+
+    def _mean_loss(self, score: np.ndarray) -> float:
+        return float(self.weights @ self.loss.value(self.y, score))
 
     def value_and_gradient(self, point: np.ndarray) -> tuple[float, np.ndarray]:
         """Both at once, by blocks of rows, so that the design is fetched from memory only once."""
         value, gradient = self.penalty.value(point), self.penalty.subgradient(point)
         for block in self._blocks:
             score = block.score(point)
-            value += float(block.weights @ self.loss.value(block.y, score))
+            value += block._mean_loss(score)
             gradient = gradient + block.loss_gradient(point, score)
         return self._noted(point, value), gradient
 
@@ -128,25 +135,30 @@ class Objective:
         design = self.design.T.take(rows, axis=1).T
         return replace(self, design=design, y=self.y[rows], weights=weights / weights.sum())
 
+    def on_every(self, stride: int) -> "Objective":
+        """The objective of every `stride`-th row, with no copy of the design."""
+        weights = self.weights[::stride] / self.weights[::stride].sum()
+        return replace(self, design=self.design[::stride], y=self.y[::stride], weights=weights)
+
     def on_columns(self, columns: np.ndarray) -> "Objective":
         """The objective with every other column's coefficient held at 0."""
         penalty = Strengths(self.penalty.l1[columns], self.penalty.l2[columns])
         return replace(self, design=self.design.T[columns].T, penalty=penalty)
 
 
-def gram(design: np.ndarray | Standardised, weights: np.ndarray, stride: int = 1) -> np.ndarray:
-    """Σ weightᵢ · xᵢxᵢᵀ over every `stride`-th row, by blocks that stay in the cache."""
+def gram(design: np.ndarray | Standardised, weights: np.ndarray) -> np.ndarray:
+    """Σ weightᵢ · xᵢxᵢᵀ over the rows."""
     if isinstance(design, Standardised):
-        return design.gram(weights, stride)
-    design = design[::stride]
-    if design.flags.forc and weights[0] == weights[-1] and (weights == weights[0]).all():
-        return weights[0] * (design.T @ design)
-    roots, size = np.sqrt(weights), max(1024, 2**16 // design.shape[1])
-    total: Any = 0.0
-    for first in range(0, len(design), size):
-        block = design.T[:, first : first + size] * roots[first : first + size]
-        total += block @ block.T
-    return total
+        return design.gram(weights)
+    columns, roots = design.T, np.sqrt(weights)
+    if design.size < 20_000:
+        weighted = columns * roots
+        return weighted @ weighted.T
+
+    def fill(block: np.ndarray, rows: slice) -> None:
+        np.multiply(columns[:, rows], roots[rows], out=block[:, : len(roots[rows])])
+
+    return sum_of_products(len(columns), len(roots), fill)
 
 
 def _multiclass_hessian(

@@ -18,7 +18,7 @@ from coursekit.linear.shrinking import newcomers
 from coursekit.linear.steps import PathStep
 from coursekit.losses import Squared
 from coursekit.optimize.cholesky import Submatrix
-from coursekit.optimize.quadratic import coordinate_sweeps, factorise, minimise_quadratic
+from coursekit.optimize.quadratic import add_row, coordinate_sweeps, factorise, minimise_quadratic
 from coursekit.tracing import Steps, Stop
 
 
@@ -72,18 +72,23 @@ def regularization_path(
     if not grid:
         raise ValueError("strengths is empty. Give at least one, or None for the usual grid.")
 
-    fits = (
-        fit
-        for points in _solutions(unit, np.array(grid, dtype=float))
-        for fit in zip(points, *basis.model(points), strict=True)
-    )
-
-    selected = np.zeros(problem.X.shape[1], dtype=bool)
-    for t, (point, coef, intercept) in enumerate(fits):
-        was_selected, selected = selected, coef != 0
-        entered, left = _changes(was_selected, selected, point if ratio else None)
-        value = partial(_value, unit, grid[t], point)
-        yield PathStep(t, coef, intercept + level, value, grid[t], entered, left)
+    selected, t = np.zeros(problem.X.shape[1], dtype=bool), 0
+    for points in _solutions(unit, np.array(grid, dtype=float)):
+        coefs, intercepts = basis.model(points)
+        coefs.flags.writeable = False
+        fits = zip(points, coefs, intercepts + level, coefs != 0, strict=True)
+        for point, coef, intercept, now_selected in fits:
+            entered, left = _changes(selected, now_selected, point if ratio else None)
+            yield PathStep.from_frozen(
+                iteration=t,
+                coef=coef,
+                intercept=intercept,
+                _objective=partial(_value, unit, grid[t], point),
+                strength=grid[t],
+                entered=entered,
+                left=left,
+            )
+            selected, t = now_selected, t + 1
     return Stop("finished", f"All {len(grid)} strengths were fitted.")
 
 
@@ -112,7 +117,7 @@ def _changes(
     if before.tobytes() == now.tobytes():  # the usual case, and the quickest test for it
         return (), ()
     changed = (before != now).nonzero()[0].tolist()
-    if point is not None:
+    if point is not None and len(changed) > 1:
         changed.sort(key=lambda j: -abs(point[j + 1]))
     return tuple(j for j in changed if now[j]), tuple(j for j in changed if before[j])
 
@@ -187,8 +192,8 @@ def _coast(
             return t
         for j in range(len(l1)):
             slope[j], strengths[j] = at_zero[j], grid[t] * l1[j]
-            for k in range(len(l1)):
-                slope[j] += hessian[j, k] * points[t, k]
+        for j in range(len(l1)):
+            add_row(slope, points[t, j], hessian, j)
         if not coordinate_sweeps(hessian, slope, points[t], strengths, n_sweeps):
             return t
     return len(grid)

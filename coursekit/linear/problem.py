@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
@@ -9,7 +10,9 @@ from coursekit.linear.conditioning import Basis, choose_basis, summary, unbuilt_
 from coursekit.linear.objective import Objective, Strengths
 from coursekit.losses import Absolute, Hinge, Huber, Loss, MulticlassHinge, Squared
 
-LARGE_TABLE = 150_000  # entries: a smaller table is quicker to copy than to work around
+LARGE_TABLE = 50_000  # entries: a smaller table is quicker to copy than to work around
+MANY_COLUMNS = 1000  # from here, a Hessian costs as much as a whole fit by gradients may
+Posed: TypeAlias = tuple[Objective, Basis, float]  # with the level that was taken off y
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +38,8 @@ class Problem:
         strengths: tuple[float, float],
         n_scores: int = 1,
     ) -> "Problem":
-        """Drop the rows of weight 0, and make the other weights sum to 1."""
-        weights = weights / weights.max()
+        """Drop the rows of weight 0, and make the other weights sum to 1, in place."""
+        weights /= weights.max()
         kept = weights > 0
         if not kept.all():
             X, y, weights = X[kept], y[kept], weights[kept]
@@ -70,25 +73,43 @@ class Problem:
         penalty = Strengths(self.l1 * penalised, self.l2 * penalised)
         return Objective(design, self.y.copy(), self.weights, self.loss, penalty, self.n_scores)
 
-    def conditioned(self, relaxed: float = 1.0) -> tuple[Objective, Basis, float]:
-        """The objective in a good basis, that basis, and the level that was taken off y.
+    @property
+    def is_broad(self) -> bool:
+        """Is it smooth and held by λ₂, with so many columns that a Hessian is best avoided?"""
+        n_rows, width = self.X.shape
+        is_large = min(n_rows, width) >= MANY_COLUMNS or width >= n_rows >= MANY_COLUMNS / 5
+        return is_large and self.l2 > 0 and not (self.l1 or self.has_kinks)
+
+    def conditioned(self, relaxed: float = 1.0) -> Posed:
+        """The objective in a good basis.
 
         The basis stays good if λ₂ is multiplied by `relaxed`. A large table is not copied if that
         can be helped.
         """
-        X, y, weights, l1, l2 = self.X, self.y, self.weights, self.l1, relaxed * self.l2
-        basis, level = None, 0.0
-        if self.is_regression:
-            y = y - y[0]  # exact zeros for a constant y
-            shift = weights @ y
-            y -= shift
-            level = float(self.y[0] + shift)
-        if X.size >= LARGE_TABLE and len(X) > 10 * X.shape[1]:
-            if isinstance(self.loss, Squared) and (short := summary(X, y, weights, l1, l2)):
-                basis, y = short
-                weights = np.full(len(y), 1 / len(y))
-            elif not (self.is_regression or self.has_kinks or l1):
+        X, weights, l1, l2 = self.X, self.weights, self.l1, relaxed * self.l2
+        basis, (y, level) = None, self._centred_targets()
+        if X.size >= LARGE_TABLE and len(X) > 5 * X.shape[1]:
+            if isinstance(self.loss, Squared):
+                if short := summary(X, y, weights, l1, l2):
+                    basis, y = short
+                    weights = np.full(len(y), 1 / len(y))
+            elif not (self.has_kinks or l1):
                 basis = unbuilt_basis(X, weights, l2)
-        basis = basis or choose_basis(X, weights, l1, l2)
+        return self._posed(basis or choose_basis(X, weights, l1, l2), y, weights, level)
+
+    def unbuilt(self) -> Posed | None:
+        """The same with no copy of X, whatever its shape. None if X needs more care."""
+        basis, (y, level) = unbuilt_basis(self.X, self.weights, self.l2), self._centred_targets()
+        return self._posed(basis, y, self.weights, level) if basis else None
+
+    def _centred_targets(self) -> tuple[np.ndarray, float]:
+        if not self.is_regression:
+            return self.y, 0.0
+        y = self.y - self.y[0]  # exact zeros for a constant y
+        shift = self.weights @ y
+        y -= shift
+        return y, float(self.y[0] + shift)
+
+    def _posed(self, basis: Basis, y: np.ndarray, weights: np.ndarray, level: float) -> Posed:
         penalty = basis.strengths(self.l1, self.l2)
         return Objective(basis.design, y, weights, self.loss, penalty, self.n_scores), basis, level

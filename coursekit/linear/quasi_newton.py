@@ -1,78 +1,118 @@
 """A head start for large smooth problems, on which one Hessian costs as much as many gradients."""
 
-from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
+from numba import njit
 
 from coursekit.linear.objective import Objective, gram
+from coursekit.linear.products import dot
 from coursekit.linear.proximal_newton import Search, Solution, line_search
+from coursekit.losses import Huber
 from coursekit.optimize.quadratic import factorise
 
+Inverse: TypeAlias = Callable[[np.ndarray], np.ndarray]
+MEMORY = 20  # how many moves are remembered
+MOVE, CHANGE, ROUGH_CHANGE = range(3)  # of a move: itself, the gradient's change, and R⁻¹ of that
 
-def quasi_newton(objective: Objective, tol: float) -> Search:
-    """L-BFGS (Liu and Nocedal, 1989): infer the curvature from how the gradient has changed.
+
+def quasi_newton(objective: Objective, tol: float, *, no_matrix: bool = False) -> Search:
+    """L-BFGS (Liu and Nocedal, 1989): correct a rough Hessian R by how the gradient has changed.
 
     It claims the minimum only if an L2 penalty proves it. Otherwise it gives up once it is close,
     or has spent what Newton's method would have, and leaves the rest to that.
     """
     point, evaluate = objective.origin(), objective.value_and_gradient
     value, gradient = evaluate(point)
-    history: deque[tuple[np.ndarray, np.ndarray, float]] = deque(maxlen=10)
+    history = np.empty((MEMORY, 3, point.size))
     l2 = objective.penalty.l2[1:]
     floor = np.append(l2.min(initial=0.01), l2)  # the least curvature along each coefficient
     close = 1e-7 if floor[0] < 1e-5 and point.size < 2000 else 1e-15
     is_tall = objective.n_scores == 1 and len(objective.y) > max(10_000, 20 * len(point))
-    for t in range(20 + point.size // 2):
-        # The curvature changes most in the first moves. On a tall table, a second look pays.
-        if t == 0 or (t == 3 and is_tall):
-            rough_inverse = _rough_inverse(objective, point)
-            history.clear()
-        move = -_inverse_times(gradient, history, rough_inverse)
-        promised = -np.vdot(gradient, move)
+    for t in range(20 + min(point.size // 2, objective.n_scores * len(objective.y) // 5)):
         # A loss near 0 has a curvature near 0, which for the intercept may be below the floor.
         if floor[0] and np.vdot(gradient, gradient / floor) / 2 <= tol * min(value, 100 * value**2):
             return Solution(point, converged=True)
+        # The curvature changes most in the first moves. On a tall table, a second look pays.
+        if t == 0 or (t == 3 and is_tall):
+            inverse = _diagonal(objective, gradient) if no_matrix else _sampled(objective, point)
+            rough, n_seen = inverse(gradient), 0
+        move = -_corrected(gradient.ravel(), rough.ravel(), history, n_seen).reshape(point.shape)
+        promised = -np.vdot(gradient, move)
         found = promised > close * value and line_search(evaluate, point, move, value, promised)
         if not found:
             break
-        before, gradient_before = point, gradient
+        before = point, gradient, rough
         point, value, gradient = found
         yield point
-        moved, change = point - before, gradient - gradient_before
-        if (bend := np.vdot(moved, change)) > 0:
-            history.append((moved, change, bend))
+        rough = inverse(gradient)
+        moved, change = point - before[0], gradient - before[1]
+        if np.vdot(moved, change) > 0:
+            history[n_seen % MEMORY] = moved.ravel(), change.ravel(), (rough - before[2]).ravel()
+            n_seen += 1
     return Solution(point, converged=False)
 
 
-def _inverse_times(gradient: np.ndarray, history: deque, rough_inverse: Callable) -> np.ndarray:
-    """H⁻¹g, for the H that is nearest to the rough one and explains the recent changes."""
-    shares = []
-    for moved, change, bend in reversed(history):
-        shares.append(np.vdot(moved, gradient) / bend)
-        gradient = gradient - shares[-1] * change
-    result = rough_inverse(gradient)
-    if history:
-        _, change, bend = history[-1]
-        result *= bend / np.vdot(change, rough_inverse(change))
-    for moved, change, bend in history:
-        result += (shares.pop() - np.vdot(change, result) / bend) * moved
+@njit(cache=True, nogil=True, error_model="numpy")
+def _corrected(
+    gradient: np.ndarray, rough: np.ndarray, history: np.ndarray, n_seen: int
+) -> np.ndarray:
+    """H⁻¹g from R⁻¹g, for the H that is nearest to R and explains the remembered changes."""
+    left, result, shares = gradient.copy(), rough.copy(), np.empty(MEMORY)
+    oldest, scale = max(0, n_seen - MEMORY), 1.0
+    for t in range(n_seen - 1, oldest - 1, -1):
+        past = history[t % MEMORY]
+        bend = dot(past[MOVE], past[CHANGE])
+        if t == n_seen - 1:
+            scale = bend / dot(past[CHANGE], past[ROUGH_CHANGE])
+        share = shares[t % MEMORY] = dot(past[MOVE], left) / bend
+        for j in range(len(result)):
+            left[j] -= share * past[CHANGE, j]
+            result[j] -= share * past[ROUGH_CHANGE, j]
+    for j in range(len(result)):
+        result[j] *= scale
+    for t in range(oldest, n_seen):
+        past = history[t % MEMORY]
+        share = shares[t % MEMORY] - dot(past[CHANGE], result) / dot(past[MOVE], past[CHANGE])
+        for j in range(len(result)):
+            result[j] += share * past[MOVE, j]
     return result
 
 
-def _rough_inverse(objective: Objective, point: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-    """Invert the Hessian of a sample of the rows. All classes share one, their mean."""
+def _bends(objective: Objective, point: np.ndarray) -> np.ndarray:
+    """Each row's weighted curvature, roughly. All classes share one, their mean."""
+    if isinstance(objective.loss, Huber) and not point.any():
+        return objective.weights  # as the fit improves, most rows will come onto the parabola
+    bends = objective.loss.hessian(objective.y, objective.score(point))
+    return objective.weights * bends.reshape(len(bends), -1).mean(axis=1)
+
+
+def _sampled(objective: Objective, point: np.ndarray) -> Inverse:
+    """Invert the Hessian of a sample of the rows."""
     (n_rows, width), at_start = objective.design.shape, not point.any()
     stride = max(1, n_rows // (40 * width))
-    stride = stride if at_start else min(stride, 12)
-    weights = objective.weights[::stride] / objective.weights[::stride].sum()
-    sample = replace(objective, design=objective.design[::stride], y=objective.y[::stride])
-    bends = objective.loss.hessian(sample.y, sample.score(point))
-    bends = weights * bends.reshape(len(weights), -1).mean(axis=1)
-    matrix, bend = gram(objective.design, bends, stride), bends.sum()
-    floor = bend if at_start else bend / 2  # rare values go unsampled
-    np.fill_diagonal(matrix, np.maximum(matrix.diagonal(), floor) + 0.01 * bend)
-    fall = 0.5 if at_start else 1.0  # the curvature is at its highest at 0
-    solve = factorise(fall * matrix + np.diag(objective.penalty.l2))
+    sample = objective.on_every(stride if at_start else min(stride, 12))
+    bends = _bends(sample, point)
+    matrix, bend = gram(sample.design, bends), bends.sum()
+    diagonal = matrix.ravel()[:: width + 1]
+    if stride > 1:  # rare values go unsampled
+        diagonal[:] = np.maximum(diagonal, bend if at_start else bend / 2) + 0.01 * bend
+    if at_start and not isinstance(objective.loss, Huber):
+        matrix *= 0.5  # the curvature is at its highest at 0
+    diagonal += objective.penalty.l2
+    solve = factorise(matrix)
     return lambda vector: solve(vector.T).T
+
+
+def _diagonal(objective: Objective, gradient: np.ndarray) -> Inverse:
+    """A rate for each coefficient, of the right size along the first move."""
+    (n_rows, width), l2 = objective.design.shape, objective.penalty.l2
+    bends = _bends(objective, objective.origin())
+    rates = 1 / (bends.sum() + l2)
+    if width > n_rows:  # then moves are combinations of the rows, and never where only λ curves
+        rates = np.append((1 / l2[1:]).sum() / n_rows, 1 / l2[1:])
+    move = rates * gradient
+    curvature = (bends @ objective.score(move) ** 2).sum() + np.vdot(move, l2 * move)
+    rates *= np.vdot(gradient, move) / curvature
+    return lambda vector: rates * vector

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from coursekit.linear.products import sum_of_products
+
 LARGEST_OFFSET = 30  # in standard deviations: a product with such a column loses under two digits
-NARROW = 200  # columns: up to here, a compiled loop multiplies blocks faster than BLAS does
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,13 +26,19 @@ class Standardised:
         """None if a column is too large, too small or too flat to measure in one pass."""
         if not X.flags.forc:
             return None
-        guess = X[weights.argmax()].copy()  # a constant column then gives exact zeros
-        shift, squares, reach = _moments(X, weights, guess)
-        if not (reach + np.abs(guess) < 1e100).all():
+        guess = typical_row(X)
+        return cls.from_moments(X, guess, *_moments(X, weights, guess))
+
+    @classmethod
+    def from_moments(
+        cls, X: np.ndarray, guess: np.ndarray, shift: np.ndarray, squares: np.ndarray
+    ) -> "Standardised | None":
+        """The same, from the mean and the mean square of each column's distance from a guess."""
+        if not (squares + np.abs(guess)).max() < 1e100:
             return None
-        varies, variance = reach > 0, squares - shift**2
-        noise = 1e-6 * squares + (1e-13 * guess) ** 2 + 1e-200
-        if (varies & (variance <= noise)).any():
+        variance = squares - shift**2
+        varies = variance > 0.01 * squares + (1e-13 * guess) ** 2 + 1e-200
+        if not varies.all() and any((X[:, j] != guess[j]).any() for j in np.flatnonzero(~varies)):
             return None
         return cls(X, guess + shift, varies / np.sqrt(np.where(varies, variance, 1.0)))
 
@@ -67,90 +74,54 @@ class Standardised:
         total = pulls.sum(axis=-1, keepdims=True)
         return np.concatenate([total, (pulls @ self.X - total * self.centre) * self.factor], -1)
 
-    def gram(self, weights: np.ndarray, stride: int = 1, y: Any = None) -> np.ndarray:
-        """Σ weightᵢ · zᵢzᵢᵀ over every `stride`-th row z, with y as a last column if it is given.
+    def gram(self, weights: np.ndarray, y: Any = None) -> np.ndarray:
+        """Σ weightᵢ · zᵢzᵢᵀ over the rows z, with y as a last column if it is given.
 
         The rows are centred a block at a time, so this is accurate at any offset.
         """
-        width = self.shape[1] + (y is not None)
-        padded, size = width + -width % 3, min(len(weights), 520)
-        total, block = np.zeros((padded, padded)), np.zeros((padded, size))
-        for first in range(0, len(weights), size):
-            roots = np.sqrt(weights[first : first + size])
-            if len(roots) < size:
-                block = np.zeros((padded, len(roots)))
-            _fill(block, self.X, first * stride, stride, self.centre, self.factor, roots)
+
+        def fill(block: np.ndarray, rows: slice) -> None:
+            _fill(block, self.X[rows], weights[rows], self.centre, self.factor)
             if y is not None:
-                np.multiply(y[first : first + size], roots, out=block[width - 1])
-            if width <= NARROW:
-                _add_products(total, block)
-            else:
-                total += block @ block.T
-        return np.tril(total[:width, :width]) + np.tril(total[:width, :width], -1).T
+                np.multiply(y[rows], block[0, : len(y[rows])], out=block[-1, : len(y[rows])])
+
+        return sum_of_products(self.shape[1] + (y is not None), len(weights), fill)
+
+
+def typical_row(X: np.ndarray) -> np.ndarray:
+    """Each column's median on a few rows. Measured from there, a constant gives exact zeros."""
+    few = np.sort(X[:: 1 + len(X) // 9], axis=0)
+    return few[len(few) // 2].copy()
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
-def _moments(
-    X: np.ndarray, weights: np.ndarray, guess: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each column's deviations from a guess: their mean, mean square and total size."""
-    shift, squares, reach = np.zeros(len(guess)), np.zeros(len(guess)), np.zeros(len(guess))
+def _moments(X: np.ndarray, weights: np.ndarray, guess: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The mean and the mean square of each column's distance from a guess."""
+    shift, squares = np.zeros(len(guess)), np.zeros(len(guess))
     if X.flags.c_contiguous:
         for i in range(len(X)):
             for j in range(len(guess)):
-                deviation = X[i, j] - guess[j]
-                shift[j] += weights[i] * deviation
-                squares[j] += weights[i] * deviation * deviation
-                reach[j] += abs(deviation)
+                shift[j] += weights[i] * (X[i, j] - guess[j])
+                squares[j] += weights[i] * (X[i, j] - guess[j]) ** 2
     else:  # stored by column, as a data frame is
         for j in range(len(guess)):
-            mean = square = size = 0.0
+            mean = square = 0.0
             for i in range(len(X)):
-                deviation = X[i, j] - guess[j]
-                mean += weights[i] * deviation
-                square += weights[i] * deviation * deviation
-                size += abs(deviation)
-            shift[j], squares[j], reach[j] = mean, square, size
-    return shift, squares, reach
+                mean += weights[i] * (X[i, j] - guess[j])
+                square += weights[i] * (X[i, j] - guess[j]) ** 2
+            shift[j], squares[j] = mean, square
+    return shift, squares
 
 
 @njit(cache=True, nogil=True)
 def _fill(
-    block: np.ndarray,
-    X: np.ndarray,
-    first: int,
-    stride: int,
-    centre: np.ndarray,
-    factor: np.ndarray,
-    roots: np.ndarray,
+    block: np.ndarray, X: np.ndarray, weights: np.ndarray, centre: np.ndarray, factor: np.ndarray
 ) -> None:
-    """Write a column of the block for each row of X: (1, (x − centre)·factor), times its root."""
-    for i in range(len(roots)):
-        block[0, i] = roots[i]
-    if X.flags.c_contiguous or stride > 1:
-        for i in range(len(roots)):
-            row, root = X[first + i * stride], roots[i]
-            for j in range(len(centre)):
-                block[j + 1, i] = (row[j] - centre[j]) * factor[j] * root
-    else:
-        for j in range(len(centre)):
-            column, built, mean, unit = X[first:, j], block[j + 1], centre[j], factor[j]
-            for i in range(len(roots)):
-                built[i] = (column[i] - mean) * unit * roots[i]
-
-
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
-def _add_products(total: np.ndarray, block: np.ndarray) -> None:
-    """Add BBᵀ to the lower half of the total, 3 × 3 entries at a time: 6 reads feed 9 sums."""
-    for j in range(0, len(block), 3):
-        for k in range(0, j + 1, 3):
-            ap = aq = ar = bp = bq = br = cp = cq = cr = 0.0
-            for i in range(block.shape[1]):
-                a, b, c = block[j, i], block[j + 1, i], block[j + 2, i]
-                p, q, r = block[k, i], block[k + 1, i], block[k + 2, i]
-                ap, aq, ar = ap + a * p, aq + a * q, ar + a * r
-                bp, bq, br = bp + b * p, bq + b * q, br + b * r
-                cp, cq, cr = cp + c * p, cq + c * q, cr + c * r
-            sums = ap, aq, ar, bp, bq, br, cp, cq, cr
-            for m in range(9):
-                total[j + m // 3, k + m % 3] += sums[m]
+    """Write a column of the block for each row of X: (1, (x − centre)·factor) · √weight."""
+    roots = block[0]
+    for i in range(len(X)):
+        roots[i] = np.sqrt(weights[i])
+    for j in range(len(centre)):
+        built, mean, unit = block[j + 1], centre[j], factor[j]
+        for i in range(len(X)):
+            built[i] = (X[i, j] - mean) * unit * roots[i]

@@ -47,6 +47,18 @@ class Submatrix:
 
 
 @njit(cache=True, nogil=True)
+def solve_once(matrix: np.ndarray, vector: np.ndarray) -> np.ndarray:
+    """M⁻¹v for compiled loops, with as much of M as v is long. It is 0 if M is singular."""
+    size = len(vector)
+    factor, order = np.empty((size, size)), np.empty(size, np.int64)
+    for j in range(size):
+        if not _add(matrix, factor, order, j, j):
+            size = 0
+            break
+    return _substitute(factor, order[:size], vector)
+
+
+@njit(cache=True, nogil=True)
 def _mend(
     matrix: np.ndarray, factor: np.ndarray, order: np.ndarray, size: int, chosen: np.ndarray
 ) -> int:
@@ -59,20 +71,24 @@ def _mend(
             _drop(factor, order, size, k)
     for j in range(len(missing)):
         if missing[j]:
-            if size == len(factor):
+            if size == len(factor) or not _add(matrix, factor, order, size, j):
                 return -1
-            order[size], row = j, factor[size]
-            for k in range(size):
-                row[k] = matrix[j, order[k]]
-            _forward(factor, row, size)
-            pivot = matrix[j, j] * (1 + LEAST_DAMPING)
-            for k in range(size):
-                pivot -= row[k] ** 2
-            if not pivot > matrix[j, j] * LEAST_DAMPING / 2:
-                return -1
-            row[size] = np.sqrt(pivot)
             size += 1
     return size
+
+
+@njit(cache=True, nogil=True)
+def _add(matrix: np.ndarray, factor: np.ndarray, order: np.ndarray, size: int, j: int) -> bool:
+    """Give the factor a row for index j. False if that would make it singular."""
+    order[size], row = j, factor[size]
+    for k in range(size):
+        row[k] = matrix[j, order[k]]
+    _forward(factor, row, size)
+    pivot = matrix[j, j] * (1 + LEAST_DAMPING)
+    for k in range(size):
+        pivot -= row[k] ** 2
+    row[size] = np.sqrt(max(pivot, 0.0))
+    return pivot > matrix[j, j] * LEAST_DAMPING / 2
 
 
 @njit(cache=True, nogil=True)

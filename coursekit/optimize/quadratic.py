@@ -49,7 +49,7 @@ def minimise_quadratic(
     return point
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, error_model="numpy")
 def coordinate_sweeps(
     hessian: np.ndarray, slope: np.ndarray, point: np.ndarray, l1: np.ndarray, n_sweeps: int
 ) -> bool:
@@ -63,12 +63,11 @@ def coordinate_sweeps(
             pull = curvature * point[j] - slope[j]
             # A pull that beats λ by rounding alone must not spoil an exact zero.
             wins = abs(pull) > l1[j] * (1 + 1e-12)
-            new = (pull - np.copysign(l1[j], pull)) / curvature if wins else 0.0
+            new = (pull - np.copysign(l1[j], pull)) * (1 / curvature) if wins else 0.0
             move = new - point[j]
             if move != 0:
                 point[j] = new
-                for k in range(len(point)):
-                    slope[k] += move * hessian[j, k]
+                add_row(slope, move, hessian, j)
             movement += curvature * move * move
             size += curvature * new * new
         if movement <= 1e-26 * size:
@@ -94,6 +93,12 @@ def _advance(
         step = -point[j] if j == first else share * move[j]
         if step != 0:
             point[j] += step
-            for k in range(len(point)):
-                slope[k] += step * hessian[j, k]
+            add_row(slope, step, hessian, j)
     return first < 0
+
+
+@njit(cache=True, nogil=True, fastmath={"contract"})
+def add_row(slope: np.ndarray, move: float, hessian: np.ndarray, j: int) -> None:
+    """What a move of coordinate j does to the slope."""
+    for k in range(len(slope)):
+        slope[k] += move * hessian[j, k]

@@ -8,6 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from coursekit import L1, L2, LinearClassifier, LinearRegressor, regularization_path, trace
 from coursekit.linear import problem
+from coursekit.linear.products import sum_of_products
 from coursekit.linear.standardised import Standardised
 from coursekit.optimize.cholesky import Submatrix
 
@@ -93,7 +94,7 @@ def test_products_are_those_of_the_built_table(width, order, stride):
     X, weights = np.array(X[:, :width] + 5, order=order), weights / weights.sum()
     centred = X - weights @ X
     built = np.column_stack([np.ones(len(X)), centred / np.sqrt(weights @ centred**2)])[::stride]
-    products = Standardised.of(X, weights).gram(weights[::stride], stride)
+    products = Standardised.of(X, weights)[::stride].gram(weights[::stride])
     np.testing.assert_allclose(products, built.T * weights[::stride] @ built, atol=1e-12)
 
 
@@ -116,3 +117,40 @@ def test_tall_logistic_fit_against_scikit_learn(order):
     peer.set_params(**{"alpha": alpha} if "alpha" in peer.get_params() else {"C": 1 / alpha})
     expected = peer.fit(X, y, weights).decision_function(X)
     np.testing.assert_allclose(ours.decision_function(X), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("shape", [(30, 90), (90, 70)])
+@pytest.mark.parametrize("quirk", ["plain", "by column", "units", "offset", "constant"])
+@pytest.mark.parametrize(
+    ("loss", "cuts"), [("huber", None), ("logistic", [0]), ("logistic", [-1, 1])]
+)
+def test_same_minimum_with_no_hessian(shape, quirk, loss, cuts, monkeypatch):
+    X, y, weights = table(*shape)
+    X, y = QUIRKS[quirk](X), np.digitize(y, cuts) if cuts else y / 4
+    model = (LinearClassifier if cuts else LinearRegressor)(loss, L2(0.1))
+    expected = trace(model.steps(X, y, weights))[-1]
+    monkeypatch.setattr(problem, "MANY_COLUMNS", 50)
+    run = trace(model.steps(X, y, weights))
+    assert run.stop.reason == "converged"
+    assert run["iteration"].tolist() == list(range(len(run)))
+    assert run[-1].objective == pytest.approx(expected.objective, rel=1e-8)
+
+
+def test_a_wide_logistic_fit_makes_no_copy():
+    X, y, _ = table(400, 1000)
+    model = LinearClassifier(penalty=L2(0.01)).fit(X, y > 0)
+    tracemalloc.start()
+    model.fit(X, y > 0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < X.nbytes / 3
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (5, 521), (101, 700), (401, 300)])
+def test_products_by_blocks(shape):
+    B = np.random.default_rng(0).normal(size=shape)
+
+    def fill(block, columns):
+        block[:, : columns.stop - columns.start] = B[:, columns]
+
+    np.testing.assert_allclose(sum_of_products(*shape, fill), B @ B.T, atol=1e-10)

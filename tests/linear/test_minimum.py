@@ -118,6 +118,7 @@ def test_kinked_losses_match_a_linear_programme(case, penalty):
 def test_merging_far_rows_changes_nothing(case, penalty, monkeypatch):
     X, y, weights = raw_data((6000, 3), case[1])
     X[:, 2] = np.arange(6000) % 1500 == 7  # a category that a sample is likely to miss
+    monkeypatch.setattr("coursekit.linear.auto._quick_svm", lambda objective: None)
     merged = Fit(case, penalty, X, y, weights)
     monkeypatch.setattr("coursekit.linear.auto.sample_size", lambda objective: 6000)
     whole = Fit(case, penalty, X, y, weights)
@@ -131,7 +132,7 @@ def test_the_two_solvers_of_the_svm_agree(seed, monkeypatch):
     data = X.round() if seed % 2 else X, y, weights
     penalty = L2(10.0 ** (1 - seed // 3))
     quick = Fit(("hinge", 2), penalty, *data)
-    monkeypatch.setattr("coursekit.linear.auto._is_firm", lambda objective: False)
+    monkeypatch.setattr("coursekit.linear.auto._quick_svm", lambda objective: None)
     assert quick.value == pytest.approx(Fit(("hinge", 2), penalty, *data).value, rel=1e-8)
 
 
