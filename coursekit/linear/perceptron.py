@@ -1,6 +1,7 @@
 """The perceptron: look at one row at a time, and change only after a mistake."""
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,8 @@ from coursekit.linear.base import LinearScoreClassifier
 from coursekit.linear.perceptron_rule import learn
 from coursekit.tracing import Step, Steps, Stop
 from coursekit.tracing.skipping import SkippingEstimator
+
+DIARY_SIZE = 1024  # coefficients that the compiled loop writes down before it pauses for the steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +46,7 @@ class Perceptron(LinearScoreClassifier, SkippingEstimator):
     measured with a 1 appended to each row. If they cannot be separated, the mistakes never end.
 
     `steps`, and `fit` with hooks, show the start and then every update. `fit` alone runs the same
-    loop without pausing. A row of weight k counts as k copies in succession. `stop_.reason` is
+    loop and writes nothing down. A row of weight k counts as k copies in succession. `stop_.reason` is
     "converged" (separated), "stalled" (shown to be inseparable) or "max_iter" (not known).
 
     Parameters
@@ -85,25 +88,30 @@ class Perceptron(LinearScoreClassifier, SkippingEstimator):
         X, labels, weights = training_data(self, X, y, sample_weight)
         require_two_classes(self)
         _refuse_overflow(X)
-        rows = np.flatnonzero(weights)
+        rows = np.flatnonzero(weights).astype(np.uint32)
         if self.shuffle:
             np.random.default_rng(self.random_state).shuffle(rows)
-        labels, weights = labels[rows], weights[rows]  # X is read through `rows`, not copied
+        labels = labels.astype(np.int32)[rows]  # X is read through `rows`, not copied
         n_scores = len(self.classes_) if len(self.classes_) > 2 else 1
         coef, intercept = np.zeros((n_scores, X.shape[1])), np.zeros(n_scores)
-        mistaken_for, next_look = labels.copy(), 5
+        mistaken_for, next_look, diary = labels.copy(), 5, _diary(0, coef)
         self.n_iter_ = self.n_updates_ = 0
-        yield self._step(coef, intercept)
+        self._keep(coef, intercept)
+        start = (coef[0].copy(), 0.0) if n_scores == 1 else (coef.copy(), intercept.copy())
+        yield PerceptronStep(0, 0, None, None, None, *start)
 
         for epoch in range(1, max_iter + 1):
             self.n_iter_, before = epoch, self.n_updates_
-            i, unspent = 0, weights.copy()
+            i, spent = 0, 0.0
             while i < len(rows):
-                state = unspent, coef, intercept, mistaken_for
-                i, n = learn(X, rows, labels, i, *state, self._watched)
-                self.n_updates_ += n
-                if i < len(rows):  # it has paused
-                    yield self._step(coef, intercept, int(rows[i]), labels[i], mistaken_for[i])
+                if self._watched:
+                    diary = _diary(1 + DIARY_SIZE // coef.size, coef)
+                model = coef, intercept, mistaken_for
+                i, spent, n = learn(X, weights, rows, labels, i, spent, *model, diary)
+                if self._watched:
+                    yield from self._replay(*(column[:n] for column in diary))
+                else:
+                    self.n_updates_ += n
             self._keep(coef, intercept)
             n_mistakes = self.n_updates_ - before
             if n_mistakes == 0:
@@ -126,19 +134,33 @@ class Perceptron(LinearScoreClassifier, SkippingEstimator):
             check_number("patience", self.patience, at_least=0, whole=True)
         return check_number("max_iter", self.max_iter, at_least=1, whole=True)
 
-    def _step(
-        self,
-        coef: np.ndarray,
-        intercept: np.ndarray,
-        row: int | None = None,
-        label: int = 0,
-        predicted: int = 0,
-    ) -> PerceptronStep:
-        self._keep(coef, intercept)
-        names = (None, None) if row is None else map(self.classes_.item, (label, predicted))
-        a, b = self.coef_, self.intercept_
-        line = (a[0], b.item()) if len(a) == 1 else (a, b)
-        return PerceptronStep(self.n_updates_, self.n_iter_, row, *names, *line)
+    def _replay(
+        self, mistakes: np.ndarray, coefs: np.ndarray, intercepts: np.ndarray
+    ) -> Iterator[PerceptronStep]:
+        """Take the model through the updates of a diary, and show each one."""
+        coefs.flags.writeable = intercepts.flags.writeable = False
+        lines = (
+            (coefs[:, 0], intercepts[:, 0].tolist()) if coefs.shape[1] == 1 else (coefs, intercepts)
+        )
+        names, epoch = self.classes_.tolist(), self.n_iter_
+        for (row, label, predicted), a, b, self.coef_, self.intercept_ in zip(
+            mistakes.tolist(), *lines, coefs, intercepts, strict=True
+        ):
+            self.n_updates_ += 1
+            yield PerceptronStep.from_frozen(
+                update=self.n_updates_,
+                epoch=epoch,
+                row=row,
+                label=names[label],
+                predicted=names[predicted],
+                coef=a,
+                intercept=b,
+            )
+
+
+def _diary(length: int, coef: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    mistakes = np.empty((length, 3), np.int64)
+    return mistakes, np.empty((length, *coef.shape)), np.empty((length, len(coef)))
 
 
 def _inseparable_pair(
@@ -150,7 +172,7 @@ def _inseparable_pair(
         return None
     wrong = np.flatnonzero(mistaken_for != labels)
     n_classes = labels.max() + 1
-    commonest = np.bincount(labels[wrong] * n_classes + mistaken_for[wrong]).argmax()
+    commonest = np.bincount(labels[wrong].astype(int) * n_classes + mistaken_for[wrong]).argmax()
     pair = sorted(divmod(int(commonest), int(n_classes)))
     samples = []
     for label in pair:

@@ -52,35 +52,42 @@ def update(
 @njit(cache=True, nogil=True)
 def learn(
     X: np.ndarray,
+    weights: np.ndarray,
     rows: np.ndarray,
     labels: np.ndarray,
     i: int,
-    unspent: np.ndarray,
+    spent: float,
     coef: np.ndarray,
     intercept: np.ndarray,
     mistaken_for: np.ndarray,
-    pause: bool,
-) -> tuple[int, int]:
-    """Learn from each mistake from `rows[i]` on, in place. With `pause`, stop after the first.
+    diary: tuple[np.ndarray, np.ndarray, np.ndarray],
+) -> tuple[int, float, int]:
+    """Learn from each mistake from `rows[i]` on, in place, until the rows or the diary end.
 
-    Return the i reached and the number of updates. A row is tried again while it has `unspent`
-    weight. That, `labels` and `mistaken_for` are in the order of `rows`.
+    A row is tried again until all its weight is `spent`. Return the i reached, what that row has
+    spent, and the number of updates. `labels` and `mistaken_for` are in the order of `rows`.
+    The diary, unless it is empty, takes each (row, label, predicted class) and the model after it.
     """
-    n_updates = 0
+    (mistakes, coefs, intercepts), n_updates = diary, 0
     while i < len(rows):
-        first = i if unspent[i] > 0 else i + 1
-        i, predicted = next_mistake(X, rows, labels, first, coef, intercept)
+        first = i if spent < weights[rows[i]] else i + 1
+        found, predicted = next_mistake(X, rows, labels, first, coef, intercept)
+        i, spent = found, spent if found == i else 0.0
         if i == len(rows):
             break
-        size = min(unspent[i], 1.0)
+        size = min(weights[rows[i]] - spent, 1.0)
         if len(coef) == 1:
             update(X, rows[i], size if labels[i] == 1 else -size, coef, intercept, 0)
         else:
             update(X, rows[i], size, coef, intercept, labels[i])
             update(X, rows[i], -size, coef, intercept, predicted)
-        unspent[i] -= size
-        mistaken_for[i] = predicted
-        n_updates += 1
-        if pause:
-            break
-    return i, n_updates
+        mistaken_for[i], spent, t, n_updates = predicted, spent + 1, n_updates, n_updates + 1
+        if len(mistakes):
+            mistakes[t, 0], mistakes[t, 1], mistakes[t, 2] = rows[i], labels[i], predicted
+            for k in range(len(coef)):
+                intercepts[t, k] = intercept[k]
+                for j in range(X.shape[1]):
+                    coefs[t, k, j] = coef[k, j]
+            if n_updates == len(mistakes):
+                break
+    return i, spent, n_updates

@@ -170,7 +170,7 @@ def linear_cases():
     yield Case(
         "perceptron",
         "classification",
-        mine("Perceptron"),
+        mine("Perceptron", patience=None),  # both sides run every epoch
         only(linear_model.Perceptron(tol=None)),
         members=20,
         members_parameter="max_iter",
