@@ -81,6 +81,7 @@ class Bag(SteppedEstimator):
         fit = self._member_maker(X, y, scales)
         unseen = OutOfBag(len(X), self._n_outputs) if self.oob_score else None
         every_feature = np.arange(X.shape[1])
+        every_feature.setflags(write=False)
         self.estimators_: list[Any] = []
         self.subspaces_: list[np.ndarray | None] = []
 
@@ -93,8 +94,13 @@ class Bag(SteppedEstimator):
                     unseen.add(rows, self._outputs_of(-1, X[rows]))
                 self._keep_out_of_bag(average := unseen.average())
                 self.oob_score_ = score = score_where_known(average, y, weights)
-            features = every_feature if sample.features is None else sample.features
-            yield BaggingStep(len(self.estimators_), member, sample.counts, features, score)
+            yield BaggingStep.from_frozen(
+                member=len(self.estimators_),
+                estimator=member,
+                counts=sample.counts,
+                features=every_feature if sample.features is None else sample.features,
+                oob_score=score,
+            )
         return Stop("finished", f"All {samples.n_members} members were fitted.")
 
     def _sampler(self, copies: np.ndarray) -> Sampler:

@@ -1,7 +1,9 @@
-"""Fit a bag's members, one for each sample, here or on joblib's workers."""
+"""Fit a bag's members, one for each sample, here, in threads or on joblib's workers."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
@@ -16,6 +18,7 @@ from coursekit.ensembles.sampling import Sample
 from coursekit.trees import LEAF, Tree, TreeGrower
 
 CELLS_PER_TASK = 4 * 10**6  # joblib looks for results every 10 ms, so a task must last longer
+CELLS_PER_THREAD_TASK = 10**5
 # In a smaller table, much of a tree's time is Python's, and threads would only wait for each other.
 CELLS_FOR_THREADS = 10**4
 
@@ -94,6 +97,13 @@ def member_outputs(
     return outputs
 
 
+def count_threads(n_jobs: int | None) -> int:
+    """How many threads may work: `n_jobs`, unless joblib has been told to use other workers."""
+    if n_jobs == 1 or not isinstance(get_active_backend("threads")[0], ThreadingBackend):
+        return 1
+    return effective_n_jobs(n_jobs)
+
+
 def fit_members(
     fit: Callable[[Sample], Any],
     samples: Iterable[Sample],
@@ -104,21 +114,33 @@ def fit_members(
     """Each sample with its member, in order. Workers draw nothing, so they change nothing."""
     n_workers, samples = effective_n_jobs(n_jobs), iter(samples)
     # Our trees release the interpreter's lock, so threads will do, and they share the table.
-    prefer = "threads" if isinstance(fit, GrowTree) else None
-    is_small = n_cells < CELLS_FOR_THREADS or n_cells * n_members < CELLS_PER_TASK
-    if n_workers == 1 or (
-        prefer and is_small and isinstance(get_active_backend(prefer)[0], ThreadingBackend)
-    ):
-        yield from ((sample, fit(sample)) for sample in samples)
-        return
-    tasks_per_worker = math.ceil(n_members * n_cells / (n_workers * CELLS_PER_TASK))
+    in_threads = n_workers > 1 and isinstance(fit, GrowTree) and count_threads(n_jobs) > 1
+    is_small = n_cells < CELLS_FOR_THREADS or n_cells * n_members < 2 * CELLS_PER_THREAD_TASK
+    if n_workers == 1 or (in_threads and is_small):
+        return ((sample, fit(sample)) for sample in samples)
+    task_size = CELLS_PER_THREAD_TASK if in_threads else CELLS_PER_TASK
+    tasks_per_worker = math.ceil(n_members * n_cells / (n_workers * task_size))
     per_task = math.ceil(n_members / (n_workers * tasks_per_worker))
     tasks = iter(lambda: list(islice(samples, per_task)), [])
-    with Parallel(n_jobs, prefer=prefer) as parallel:
-        while batch := list(islice(tasks, 4 * n_workers)):  # few enough to stop soon if asked
+    return (_in_threads if in_threads else _through_joblib)(fit, tasks, n_workers)
+
+
+def _in_threads(fit: Callable, tasks: Iterator[list], n_workers: int) -> Iterator[Any]:
+    with ThreadPoolExecutor(n_workers) as pool:
+        started = (pool.submit(_fit_each, fit, task) for task in tasks)
+        waiting = deque(islice(started, n_workers + 1))  # few enough to stop soon if asked
+        while waiting:
+            done = waiting.popleft().result()
+            waiting.extend(islice(started, 1))
+            yield from done
+
+
+def _through_joblib(fit: Callable, tasks: Iterator[list], n_workers: int) -> Iterator[Any]:
+    with Parallel(n_workers) as parallel:
+        while batch := list(islice(tasks, 4 * n_workers)):
             members = parallel(delayed(_fit_each)(fit, task) for task in batch)
-            yield from zip(chain(*batch), chain(*members), strict=True)
+            yield from chain(*members)
 
 
-def _fit_each(fit: Callable[[Sample], Any], samples: list[Sample]) -> list[Any]:
-    return [fit(sample) for sample in samples]
+def _fit_each(fit: Callable[[Sample], Any], samples: list[Sample]) -> list[tuple[Sample, Any]]:
+    return [(sample, fit(sample)) for sample in samples]

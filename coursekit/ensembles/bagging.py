@@ -8,7 +8,7 @@ from sklearn.base import is_classifier, is_regressor
 from sklearn.utils import Tags, get_tags
 
 from coursekit.ensembles.bag import Bag, BaggingStep, BagOfClassifiers, BagOfRegressors
-from coursekit.ensembles.bag_members import FitClone, GrowTree
+from coursekit.ensembles.bag_members import FitClone, GrowTree, count_threads
 from coursekit.ensembles.sampling import Sample
 from coursekit.trees import DecisionTreeClassifier, DecisionTreeRegressor, TreeGrower
 from coursekit.trees.decision_tree import keep_parameters
@@ -51,7 +51,8 @@ class Bagging(Bag):
             settings["max_features"] = count_features(
                 settings["max_features"], self._features_per_member()
             )
-            grower = TreeGrower(X, 0 if classes is None else len(classes), **settings)
+            n_classes = 0 if classes is None else len(classes)
+            grower = TreeGrower(X, n_classes, n_threads=count_threads(self.n_jobs), **settings)
             return GrowTree(grower, y.astype(np.float64), scales)
         wanted, is_other = ("classifier", is_regressor)
         if classes is None:

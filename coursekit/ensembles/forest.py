@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from coursekit.ensembles.bag import Bag, BagOfClassifiers, BagOfRegressors
-from coursekit.ensembles.bag_members import GrowTree
+from coursekit.ensembles.bag_members import GrowTree, count_threads
 from coursekit.ensembles.sampling import Sample
 from coursekit.trees import TreeGrower
 from coursekit.trees.decision_tree import keep_parameters
@@ -17,7 +17,8 @@ class Forest(Bag):
     """A bag of trees that holds their settings itself."""
 
     def _member_maker(self, X: np.ndarray, y: np.ndarray, scales: Any) -> Callable[[Sample], Any]:
-        grower = TreeGrower(X, len(getattr(self, "classes_", ())), **settings_of(self))
+        n_classes, n_threads = len(getattr(self, "classes_", ())), count_threads(self.n_jobs)
+        grower = TreeGrower(X, n_classes, n_threads=n_threads, **settings_of(self))
         return GrowTree(grower, y.astype(np.float64), scales)
 
 

@@ -64,6 +64,8 @@ class Sampler:
             if self.n_chosen < self.n_features or self.replace_features:
                 features = rng.choice(self.n_features, self.n_chosen, self.replace_features)
                 features.sort()
+                features.setflags(write=False)
+            counts.setflags(write=False)
             yield Sample(counts, features, int(rng.random() * 2**31))
 
     def _counts(self, rng: np.random.Generator) -> Iterator[np.ndarray]:

@@ -46,8 +46,9 @@ class Perceptron(LinearScoreClassifier, SkippingEstimator):
     measured with a 1 appended to each row. If they cannot be separated, the mistakes never end.
 
     `steps`, and `fit` with hooks, show the start and then every update. `fit` alone runs the same
-    loop and writes nothing down. A row of weight k counts as k copies in succession. `stop_.reason` is
-    "converged" (separated), "stalled" (shown to be inseparable) or "max_iter" (not known).
+    loop and writes nothing down. A row of weight k counts as k copies in succession.
+    `stop_.reason` is "converged" (separated), "stalled" (shown to be inseparable) or "max_iter"
+    (not known).
 
     Parameters
     ----------

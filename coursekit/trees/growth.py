@@ -5,8 +5,15 @@ from typing import Any
 import numpy as np
 
 from coursekit.trees.compiling import inner_loop, loop, outer_loop
-from coursekit.trees.sorting import Table, high_rows_first, mark_only, partition, pick, share_out
-from coursekit.trees.splits import TIE, Work, find_split, measure
+from coursekit.trees.sorting import (
+    Table,
+    high_rows_first,
+    mark_only,
+    partition,
+    pick,
+    share_out,
+)
+from coursekit.trees.splits import TIE, Work, find_split, measure, threshold_at
 from coursekit.trees.tree import LEAF
 
 
@@ -23,11 +30,12 @@ def grow_nodes(
     work: Work,
 ) -> int:
     """Fill `nodes` and `values`, and count them. Split k makes the nodes 2k − 1 and 2k."""
-    rules, orders, whole = rulebook[0], table[1], table[4]
-    terms, _, tally, spare, _, marks, _ = work
+    rules, orders, lists = rulebook[0], table[1], table[5]
+    terms, _, tally, spare, marks, _, _ = work
     zero: Any = np.int64(0)  # for a literal 0, Numba would compile each helper a second time
     parent, n_nodes, n_queued, most_nodes = nodes[0], zero + 1, zero, 2 * rules.max_leaves - 1
     start_node(parent, zero, zero, zero, orders.shape[1])
+    parent.last = lists.shape[1]
     while True:
         shared_out = n_nodes == 1
         for index in range(max(0, n_nodes - 2), n_nodes):  # the root, or two new children
@@ -38,8 +46,8 @@ def grow_nodes(
             )
             if not may_split(node, rules) or n_nodes == most_nodes:
                 continue
-            if len(whole):
-                mark_only(rows, marks)
+            if node.last - node.first > len(rows):
+                mark_only(rows, lists[0, node.first : node.last], marks)
             elif not shared_out:  # only now is it worth passing the other sorted lists down
                 share_out(parent, table, marks, spare)
                 shared_out = True
@@ -57,7 +65,7 @@ def grow_nodes(
             break
         n_queued -= 1
         parent = nodes[pop(queue, n_queued) if rules.best_first else int(queue[n_queued, 1])]
-        split_node(parent, nodes, n_nodes, table, marks, spare)
+        split_node(parent, nodes, n_nodes, table, rules, marks, spare)
         n_nodes += 2
     for index in range(n_nodes):
         node = nodes[index]
@@ -69,6 +77,7 @@ def grow_nodes(
 @loop
 def start_node(node: Any, depth: int, home: int, start: int, end: int) -> None:
     node.depth, node.home, node.start, node.end = depth, home, start, end
+    node.first, node.last = start, end
     node.feature, node.left, node.missing_left = LEAF, LEAF, False
 
 
@@ -82,21 +91,29 @@ def may_split(node: Any, rules: Any) -> bool:
 
 @inner_loop
 def split_node(
-    node: Any, nodes: np.ndarray, left: int, table: Table, is_left: np.ndarray, spare: np.ndarray
+    node: Any,
+    nodes: np.ndarray,
+    left: int,
+    table: Table,
+    rules: Any,
+    is_left: np.ndarray,
+    spare: np.ndarray,
 ) -> None:
-    """Mark the rows that go left, and give the node its two children."""
-    _, orders, place, is_high, whole = table
-    home = -1 if len(whole) else max(place[node.feature], -1)
-    n_left = node.n_left + node.n_gaps_left
-    order = orders[home, node.start : node.end]
+    """Set the threshold, mark the rows that go left, and give the node its two children."""
+    X, orders, place, is_high, _, lists = table
+    children_pick = node.last - node.first <= rules.pick_within
+    home = -1 if children_pick else max(place[node.feature], -1)
+    rows, order = orders[node.home, node.start : node.end], orders[home, node.start : node.end]
     if place[node.feature] < 0:  # a feature with two values has no sorted list until now
-        rows = orders[node.home, node.start : node.end]
         high_rows_first(rows, is_high[place[node.feature]], spare)
         for position in range(len(order)):
             order[position] = spare[len(order) - 1 - position]
-    elif len(whole):
-        mark_only(order, is_left)
-        pick(whole[place[node.feature]], is_left, order)
+    elif children_pick:
+        among = lists[place[node.feature], node.first : node.last]
+        mark_only(rows, among, is_left)
+        pick(among, is_left, order)
+    low, high = X[order[node.n_left - 1], node.feature], X[order[node.n_left], node.feature]
+    node.threshold, n_left = threshold_at(low, high), node.n_left + node.n_gaps_left
     for position in range(len(order)):
         is_gap_left = position >= len(order) - node.n_gaps_left
         is_left[order[position]] = (position < node.n_left) | is_gap_left
@@ -105,13 +122,16 @@ def split_node(
     node.left, middle = left, node.start + n_left
     start_node(nodes[left], node.depth + 1, home, middle - n_left, middle)
     start_node(nodes[left + 1], node.depth + 1, home, middle, node.start + len(order))
+    if children_pick:
+        for child in range(left, left + 2):
+            nodes[child].first, nodes[child].last = node.first, node.last
 
 
 @inner_loop
 def direct_gaps(node: Any, left: Any, right: Any, table: Table) -> None:
     """Gaps go where they went in training or, if there were none here, to the heavier side."""
-    X, orders = table[0], table[1]
-    gaps_right = np.isnan(X[orders[right.home, right.end - 1], node.feature])
+    X, orders, has_ties = table[0], table[1], table[4][node.feature]
+    gaps_right = has_ties and np.isnan(X[orders[right.home, right.end - 1], node.feature])
     heavier_left = left.weight > right.weight * (1 + TIE)
     node.missing_left = node.n_gaps_left > 0 or (heavier_left and not gaps_right)
 

@@ -1,44 +1,86 @@
 """Sort each feature once, and keep the rows sorted as they pass down a tree."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from coursekit.trees.compiling import inner_loop, loop, outer_loop
 
-# (X, orders, place, is_high, whole). orders[place[j]] lists the rows by feature j, gaps last,
-# and each node owns one stretch of every list. A feature with only two values, such as a one-hot
-# column, needs no list: its place is negative, and is_high[place[j]] sorts any rows in one pass.
-# Such features share the last list, to hold the rows of the nodes that they split.
+# (X, orders, place, is_high, has_ties, lists). orders[place[j]] lists the rows by feature j, gaps
+# last, and each node owns one stretch of every list. A feature with only two values, such as a
+# one-hot column, needs no list: its place is negative, and is_high[place[j]] sorts any rows in one
+# pass. The last list belongs to no feature. It holds the rows of nodes that have no other home.
 #
-# A tree with few leaves needs no copy of the lists to divide. Then `orders` is one list of the
-# nodes' rows, and a node picks its own out of the `whole` lists, which are otherwise left empty.
-Table: TypeAlias = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+# A small node that tries few of the features gets no stretches of its own: it is quicker to pick
+# its rows out of an ancestor's. Rows are picked from `lists`, which is usually `orders` itself.
+# But in a tree with few leaves every node picks, so `lists` can be the sorted table, uncopied, and
+# `orders` only the last list.
+Table: TypeAlias = tuple[np.ndarray, ...]
+CELLS_FOR_THREADS = 500_000
+UNSORTED, TIED, RISING = range(3)
 
 
-def sort_table(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """All the sorting that trees on X will ever need: (orders, place, is_high)."""
+def sort_table(X: np.ndarray, n_threads: int = 1) -> Table:
+    """All the sorting that trees on X will ever need: (orders, place, is_high, has_ties)."""
     high = np.empty(X.shape[1])
     find_two_values(X, high)
     is_binary = ~np.isnan(high)
     listed, binary = np.flatnonzero(~is_binary), np.flatnonzero(is_binary)
-    place = np.empty(X.shape[1], np.int64)
+    place, has_ties = np.empty(X.shape[1], np.int64), np.ones(X.shape[1], bool)
     place[listed], place[binary] = np.arange(len(listed)), np.arange(-len(binary), 0)
     is_high = np.empty((0, len(X)), bool)
-    orders = np.empty((len(listed) + is_binary.any(), len(X)), np.uint32)
     if len(binary):
-        is_high, orders[-1] = np.ascontiguousarray(np.equal(X, high).T[binary]), np.arange(len(X))
-    width = max(1, 2**13 // len(X))
-    for start in range(0, len(listed), width):
+        is_high = np.ascontiguousarray(np.equal(X, high).T[binary])
+    orders = np.empty((len(listed) + 1, len(X)), np.uint32)
+    orders[-1], width = np.arange(len(X)), max(1, 2**13 // len(X))
+
+    def sort_some(start: int) -> None:
         chosen = listed[start : start + width]
-        orders[start : start + len(chosen)] = sort_columns(X.T[chosen])
-    return orders, place, is_high
+        orders[start : start + len(chosen)], has_ties[chosen] = sort_columns(X.T[chosen])
+
+    starts = range(0, len(listed), width)
+    if n_threads > 1 and orders.size > CELLS_FOR_THREADS:
+        with ThreadPoolExecutor(n_threads) as pool:
+            list(pool.map(sort_some, starts))
+    else:
+        list(map(sort_some, starts))
+    return orders, place, is_high, has_ties
 
 
-def sort_columns(columns: np.ndarray) -> np.ndarray:
-    """For each column, the rows from its smallest value to its largest, and then its gaps."""
-    # As infinities, gaps still sort last, and NumPy keeps to its fastest sort.
-    return np.fmin(columns, np.inf, order="C").argsort().astype(np.uint32)
+def sort_columns(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each column: its rows from smallest to largest, gaps last, and whether it has ties.
+
+    Sorting values is several times faster than sorting rows. So each value carries the number of
+    its row in place of its last digits, and the few that this puts out of order are mended.
+    """
+    keys = np.fmin(columns, np.finfo(float).max, order="C")
+    bits, row_bits = keys.view(np.uint64), np.uint64(2 ** columns.shape[1].bit_length() - 1)
+    bits &= ~row_bits
+    bits |= np.arange(columns.shape[1], dtype=np.uint64)
+    keys.sort()
+    orders = np.bitwise_and(bits, row_bits, out=bits).astype(np.uint32)
+    columns, state = np.ascontiguousarray(columns), np.empty(len(columns), np.int64)
+    check_order(columns, orders, state)
+    if len(unsorted := np.flatnonzero(state == UNSORTED)):
+        for j in unsorted:
+            orders[j] = orders[j, columns[j, orders[j]].argsort(kind="stable")]
+        check_order(columns, orders, state)
+    return orders, state == TIED
+
+
+@outer_loop
+def check_order(columns: np.ndarray, orders: np.ndarray, state: np.ndarray) -> None:
+    """Write the state of each column in its order. A gap counts as a tie."""
+    for j in range(len(columns)):
+        before = columns[j, orders[j, 0]]
+        rises, falls = before == before, False
+        for k in range(1, orders.shape[1]):
+            x = columns[j, orders[j, k]]
+            rises &= x > before
+            falls |= (x < before) | ((before != before) & (x == x))
+            before = x
+        state[j] = UNSORTED if falls else RISING if rises else TIED
 
 
 @outer_loop
@@ -126,9 +168,9 @@ def pick(order: np.ndarray, is_kept: np.ndarray, kept: np.ndarray) -> None:
 
 
 @loop
-def mark_only(rows: np.ndarray, marks: np.ndarray) -> None:
-    """Mark these rows and no others."""
-    for row in range(len(marks)):
-        marks[row] = False
+def mark_only(rows: np.ndarray, among: np.ndarray, marks: np.ndarray) -> None:
+    """Mark these rows, and none of the others that they are among."""
+    for k in range(len(among)):
+        marks[among[k]] = False
     for k in range(len(rows)):
         marks[rows[k]] = True

@@ -20,8 +20,8 @@ from coursekit.trees.tree import LEAF, threshold_between
 # Otherwise rounding would choose, and the order of the rows would change the tree.
 TIE = 1e-10
 NO_CUT = -1
-# Room to work in: each row's terms, each cut's gain, a tally of classes, spare rows, the features,
-# a mark for each row, and the rows that were picked out of a whole list.
+# Room to work in: each row's terms, each cut's gain, a tally of classes, spare rows, a mark for
+# each row, the rows that were picked out of a longer list, and the features.
 Work: TypeAlias = tuple[Any, ...]
 
 
@@ -35,17 +35,18 @@ def _record(**fields: str) -> np.dtype:
 
 
 # A node's rows are orders[home, start:end]. Sorted by `feature`, its split sends the first
-# `n_left` of them to the left, and with them the last `n_gaps_left`.
+# `n_left` of them to the left, and with them the last `n_gaps_left`. The sorted lists have them in
+# the stretch first:last, which is an ancestor's if the node has to pick them out.
 NODE = _record(
     **dict.fromkeys(["threshold", "weight", "impurity", "gain"], "f8"),
     **dict.fromkeys(["feature", "left", "depth", "home", "start", "end"], "i4"),
-    **dict.fromkeys(["n_left", "n_gaps_left"], "i4"),
+    **dict.fromkeys(["first", "last", "n_left", "n_gaps_left"], "i4"),
     missing_left="?",
 )
 # What a tree may do, in whole numbers and in shares of the root's weight.
 RULES = _record(
     **dict.fromkeys(["criterion", "n_outputs", "max_depth", "max_leaves", "max_features"], "i8"),
-    **dict.fromkeys(["min_samples_split", "min_samples_leaf", "best_first"], "i8"),
+    **dict.fromkeys(["min_samples_split", "min_samples_leaf", "best_first", "pick_within"], "i8"),
     **dict.fromkeys(["min_leaf_share", "min_decrease"], "f8"),
 )
 
@@ -101,6 +102,7 @@ def allowed_cuts(
 @loop
 def best_cut(
     x: np.ndarray,
+    has_ties: bool,
     order: np.ndarray,
     gains: np.ndarray,
     cuts: tuple[int, int],
@@ -111,9 +113,8 @@ def best_cut(
     best, (position, stop) = NO_CUT, cuts
     while position < stop:
         if gains[np.uint64(position)] > to_beat:
-            value = x[order[position]]
-            if same(value, x[order[position + 1]]):
-                beyond = len(order)  # bisect to the last row that has this value
+            if has_ties and same(x[order[position]], x[order[position + 1]]):
+                value, beyond = x[order[position]], len(order)  # bisect to its last row
                 while beyond - position > 1:
                     middle = (position + beyond) // 2
                     if same(value, x[order[middle]]):
@@ -138,7 +139,7 @@ def draw_feature(features: np.ndarray, k: int, seed: int) -> int:
 @inner_loop
 def find_split(node: Any, table: Table, rules: Any, min_share: float, seed: int, work: Work) -> int:
     """Write the best split into `node`. Features come in random order unless `seed` is 0."""
-    place, features = table[2], work[4]
+    place, features = table[2], work[6]
     node.gain = -np.inf
     for k in range(len(features)):
         is_perfect = node.gain >= node.impurity * (1 - TIE)
@@ -159,19 +160,15 @@ def try_sorted(
     node: Any, feature: int, table: Table, rules: Any, min_share: float, work: Work
 ) -> None:
     """Give `node` this feature's best cut, if that beats the split that it has."""
-    (X, orders, place, _, whole), (terms, gains, tally, spare, _, marks, picked) = table, work
-    if len(whole) == 0:
-        order = orders[place[feature], node.start : node.end]
-    elif node.end - node.start == len(X):
-        order = whole[place[feature]]
-    else:
+    (X, _, place, _, ties, lists), (terms, gains, tally, spare, marks, picked, _) = table, work
+    x, has_ties, order = X[:, feature], ties[feature], lists[place[feature], node.first : node.last]
+    if len(order) > node.end - node.start:
+        pick(order, marks, picked[: node.end - node.start])
         order = picked[: node.end - node.start]
-        pick(whole[place[feature]], marks, order)
-    x = X[:, feature]
-    if same(x[order[0]], x[order[-1]]):
+    if has_ties and same(x[order[0]], x[order[-1]]):  # a look at X is a likely cache miss
         return
     tie, n_gaps_left = TIE * node.impurity, 0
-    for gaps_left in range(1 + np.isnan(x[order[-1]])):  # gaps get a turn on each side
+    for gaps_left in range(1 + (has_ties and np.isnan(x[order[-1]]))):  # a turn on each side
         if gaps_left:
             n_gaps_left = move_gaps_first(x, order, spare)
             order = spare[: len(order)]
@@ -181,10 +178,9 @@ def try_sorted(
         first, stop = allowed_cuts(order, terms, rules.min_samples_leaf, min_share)
         cuts = max(first, n_gaps_left), stop  # "gaps against the rest" came in the first turn
         for to_beat in (max(largest - tie, node.gain + tie), node.gain + tie):  # try the peak first
-            cut = best_cut(x, order, gains, cuts, to_beat, tie)
+            cut = best_cut(x, has_ties, order, gains, cuts, to_beat, tie)
             if cut != NO_CUT:
                 node.feature, node.gain = feature, gains[cut]
-                node.threshold = threshold_at(x[order[cut]], x[order[cut + 1]])
                 node.n_left, node.n_gaps_left = cut + 1 - n_gaps_left, n_gaps_left
                 break
 
@@ -194,7 +190,7 @@ def try_two_values(
     node: Any, feature: int, table: Table, rules: Any, min_share: float, work: Work
 ) -> None:
     """The same for a feature with two values, which has only one cut to offer."""
-    (X, orders, place, is_high, _), (terms, gains, tally, spare, _, _, _) = table, work
+    (_, orders, place, is_high, _, _), (terms, gains, tally, spare, _, _, _) = table, work
     rows = orders[node.home, node.start : node.end]
     n_high, order = high_rows_first(rows, is_high[place[feature]], spare), spare[: len(rows)]
     if n_high == 0 or n_high == len(rows):
@@ -206,7 +202,6 @@ def try_two_values(
         first, stop = allowed_cuts(order, terms, rules.min_samples_leaf, min_share)
         if first <= n_high - 1 < stop:
             node.feature, node.gain = feature, gains[n_high - 1]
-            node.threshold = threshold_at(X[order[-1], feature], X[order[0], feature])
             node.n_left, node.n_gaps_left = len(rows) - n_high, 0
 
 

@@ -102,7 +102,7 @@ class Growth:
 
     def candidates(self, rows: np.ndarray) -> Candidates:
         rules, X, n_rows = self.rules, self.X[rows], len(rows)
-        orders, targets, weights = sort_columns(X.T), self.targets[rows], self.weights[rows]
+        orders, targets, weights = sort_columns(X.T)[0], self.targets[rows], self.weights[rows]
         value = np.empty(rules.n_outputs)
         tally = new_tally(0 if rules.criterion == VARIANCE else rules.n_outputs)
         terms, gains, moved = np.empty((n_rows, 2)), np.empty(n_rows), np.empty_like(orders[0])

@@ -73,11 +73,11 @@ def forest_answers(n_jobs):
 @pytest.fixture
 def threads_for_small_tables(monkeypatch):
     monkeypatch.setattr(bag_members, "CELLS_FOR_THREADS", 0)
-    monkeypatch.setattr(bag_members, "CELLS_PER_TASK", 2 * X.size)
+    monkeypatch.setattr(bag_members, "CELLS_PER_THREAD_TASK", 2 * X.size)
 
 
 def test_a_small_forest_starts_no_threads(monkeypatch):
-    monkeypatch.delattr(bag_members, "Parallel")
+    monkeypatch.delattr(bag_members, "ThreadPoolExecutor")
     np.testing.assert_equal(forest_answers(2), forest_answers(None))
 
 
