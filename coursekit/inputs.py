@@ -159,8 +159,9 @@ def _features(
 
 
 def _is_finite(X: np.ndarray) -> bool:
-    # A sum of squares is finite only if every term is, and it needs no mask as large as X.
-    if X.size > 10_000 and X.flags.forc and np.isfinite(np.vdot(X.ravel("K"), X.ravel("K"))):
+    # A sum is finite only if every term is, and it needs no mask as large as X. This one stays out
+    # of BLAS, whose threads would go on spinning and take the cores from ours.
+    if X.size > 10_000 and np.isfinite(np.einsum("ij->", X)):
         return True
     return bool(np.isfinite(X).all())
 
