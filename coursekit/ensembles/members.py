@@ -53,6 +53,8 @@ def _weight_options(model: Any, weights: np.ndarray) -> dict[str, np.ndarray]:
 
 def take_rows(X: Any, rows: np.ndarray) -> Any:
     """Some rows of an array, a data frame, a sparse matrix or a list, in the same form."""
+    if type(X) is np.ndarray and X.flags.c_contiguous:
+        return X.take(rows, axis=0)  # twice as fast
     return _safe_indexing(X, rows)
 
 

@@ -57,8 +57,9 @@ def make_folds(cv: Any, X: Any, y: np.ndarray, kept: np.ndarray, stratify: bool)
     folds = [(train, test) for train, test in folds if len(test)]
     times_held_out = np.zeros(len(y), dtype=int)
     for train, test in folds:
-        np.add.at(times_held_out, test, 1)
-        if np.isin(test, train).any():
+        is_held_out = np.bincount(test, minlength=len(y))
+        times_held_out += is_held_out
+        if is_held_out[train].any():
             raise ValueError(
                 "A fold of cv trains on rows that it also holds out. That would leak their "
                 "targets to the meta-model. Use a number of folds, or KFold."

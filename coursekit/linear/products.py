@@ -14,21 +14,21 @@ def sum_of_products(
     height: int, length: int, fill: Callable[[np.ndarray, slice], object]
 ) -> np.ndarray:
     """BBᵀ, where `fill(block, columns)` writes those columns of B from the block's left edge."""
-    padded, size = height + -height % 3, min(length, 520 if height < 100 else 264)
-    total, block = np.zeros((padded, padded)), new_block(padded, size)
+    size = min(length, 264 if 200 < height <= NARROW else 520)
+    total, block = np.zeros((height, height)), new_block(height, size)
     for first in range(0, length, size):
         used = min(size, length - first)
         fill(block[:height], slice(first, first + used))
         if height <= NARROW:
             add_products(total, block, used)
         else:
-            total += block[:, :used] @ block[:, :used].T
-    return np.ascontiguousarray(total[:height, :height])
+            total += block[:height, :used] @ block[:height, :used].T
+    return total
 
 
 def new_block(height: int, length: int) -> np.ndarray:
-    """Zeros whose rows each start a 64-byte cache line, so that no wide read straddles two."""
-    length += -length % 8
+    """Zeros for `add_products`: rows in threes, each of which starts a 64-byte cache line."""
+    height, length = height + -height % 3, length + -length % 8
     memory = np.zeros(height * length + 8)
     return memory[-memory.ctypes.data % 64 // 8 :][: height * length].reshape(height, length)
 
@@ -48,7 +48,7 @@ def add_products(total: np.ndarray, block: np.ndarray, length: int) -> None:
             sums = ap, aq, ar, bp, bq, br, cp, cq, cr
             for m in range(9):
                 row, column = np.uint64(j + m // 3), np.uint64(k + m % 3)
-                if row >= column:
+                if column <= row < len(total):
                     total[row, column] = total[column, row] = total[row, column] + sums[m]
 
 

@@ -48,7 +48,7 @@ def rounded_hinge(objective: Objective, margin: float, tol: float) -> Search:
     near = every = Near(np.arange(len(y)), columns, y, weights, np.zeros(len(point)))
     shares = all_shares = np.zeros(len(y))
     shortfall, blur = np.full(len(y), float(margin)), FIRST_BLUR * margin
-    block, few = new_block(len(point) + -len(point) % 3, min(len(y), 264)), FEW * len(point)
+    block, few = new_block(len(point), min(len(y), 264)), FEW * len(point)
     for _ in range(30):
         point, wishes = point.copy(), shares + shortfall / blur
         if not _newton(*near[1:], l2, blur, block, point, wishes):
@@ -132,7 +132,7 @@ def _hessian(
     for i in range(len(wishes)):
         bent[np.uint64(n_bent)] = i
         n_bent += (wishes[i] > 0) & (wishes[i] < 1)
-    hessian, roots = np.zeros((len(block), len(block))), np.empty(block.shape[1])
+    hessian, roots = np.zeros((len(columns), len(columns))), np.empty(block.shape[1])
     for first in range(0, n_bent, len(roots)):
         rows = bent[first : min(first + len(roots), n_bent)]
         for k in range(len(rows)):

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
 from coursekit.neural.network import Layer
 
@@ -18,10 +19,19 @@ class Units(NamedTuple):
 
     def standardise(self, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """These rows of X, in standard units."""
-        batch = X.take(rows, axis=0)
-        batch -= self.centre
-        batch *= self.inverse
+        batch = np.empty((len(rows), X.shape[1]))
+        _standardise(X, rows, self.centre, self.inverse, batch)
         return batch
+
+
+@njit(cache=True, nogil=True)
+def _standardise(
+    X: np.ndarray, rows: np.ndarray, centre: np.ndarray, inverse: np.ndarray, batch: np.ndarray
+) -> None:
+    for i in range(len(rows)):
+        raw, standard = X[rows[i]], batch[i]
+        for j in range(len(centre)):
+            standard[j] = (raw[j] - centre[j]) * inverse[j]
 
 
 def units_of(X: np.ndarray, weights: np.ndarray) -> Units:

@@ -40,7 +40,7 @@ class Submatrix:
         if self._size < 0:
             order = chosen.nonzero()[0]
             size = self._size = len(order)
-            room = min(2 * size + 16, len(self.matrix))
+            room = min(size + size // 2 + 16, len(self.matrix))
             self._factor, self._order[:size] = np.empty((room, room)), order
             self._factor[:size, :size] = cholesky(self.matrix[order].take(order, axis=1))
         return _substitute(self._factor, self._order[: self._size], vector)
@@ -48,7 +48,7 @@ class Submatrix:
 
 @njit(cache=True, nogil=True)
 def solve_once(matrix: np.ndarray, vector: np.ndarray) -> np.ndarray:
-    """M⁻¹v for compiled loops, with as much of M as v is long. It is 0 if M is singular."""
+    """M⁻¹v for compiled loops. It is 0 if M is singular."""
     size = len(vector)
     factor, order = np.empty((size, size)), np.empty(size, np.int64)
     for j in range(size):

@@ -31,9 +31,9 @@ def seconds(job, clock):
 
 
 def best_time(job, clock, first=None, allowance=0.3):
-    """The shortest of up to 25 runs: as many as fit in the allowance."""
+    """The shortest of up to 25 runs: as many as fit in the allowance, and 3 if that is quick."""
     times = [seconds(job, clock) if first is None else first]
-    while len(times) < 25 and sum(times) < allowance:
+    while len(times) < 25 and sum(times) < (allowance if len(times) >= 3 else 2.5):
         times.append(seconds(job, clock))
     return min(times)
 

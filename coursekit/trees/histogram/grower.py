@@ -13,7 +13,7 @@ from coursekit.trees.histogram.sums import SUMS, fill_histogram, round_to_grid, 
 from coursekit.trees.tree import LEAF, Tree
 
 CELLS_PER_THREAD = 200_000  # with less of the table than this, waking a thread outlasts its work
-BLOCK_ROWS = 2000  # how many rows `fill_histogram` copies at a time
+BLOCK_ROWS = 2000  # how many rows `fill_histogram` takes at a time
 ALL_FEATURES = np.empty((1, 0), np.int64)
 
 
@@ -109,7 +109,7 @@ class HistogramGrower:
         """Share the rows of the largest nodes among the threads, and then whole subtrees."""
         table, growth, rules = self.table, self.growth, self.rules
         waiting, free = {0: self._sums_in_threads(0)}, 1
-        large = self._size(0) / (1.5 * self.n_threads)
+        large = self._size(0) / (0.8 * self.n_threads)
         while waiting and self._size(index := max(waiting, key=self._size)) > large:
             left = waiting.pop(index)
             if split_node(table, growth, rules, index, left, self.scratch[0].gains, free):
@@ -168,16 +168,16 @@ def histogram_of(
     table: BinnedTable, rows: np.ndarray, g: np.ndarray, h: np.ndarray, scratch: Scratch
 ) -> np.ndarray:
     """The scratch's histogram, filled with these rows."""
-    fill_histogram(table.slots, table.offsets, rows, g, h, scratch.histogram, scratch.block)
+    fill_histogram(table.slots, table.offsets, rows, g, h, scratch.histogram, scratch.terms)
     return scratch.histogram
 
 
 def new_scratch(table: BinnedTable, levels: int) -> Scratch:
     """Working memory for a stack of so many nodes."""
-    n_candidates, (n_rows, width) = len(table.candidates), table.slots[:BLOCK_ROWS].shape
+    n_candidates = len(table.candidates)
     return Scratch(
         np.zeros(table.n_slots, SUMS),
-        (np.empty((width // 4, n_rows, 4), np.uint8), np.empty(n_rows, SUMS)),
+        np.empty(BLOCK_ROWS, SUMS),
         np.empty(n_candidates),
         np.empty(levels, np.int64),
         np.empty((levels, 2, n_candidates)),

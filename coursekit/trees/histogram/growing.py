@@ -41,7 +41,7 @@ class Scratch(NamedTuple):
     """One thread's working memory."""
 
     histogram: np.ndarray
-    block: tuple[np.ndarray, np.ndarray]  # the slots, and the g and h, of some rows
+    terms: np.ndarray  # the g and h of a block of rows
     gains: np.ndarray
     waiting: np.ndarray  # a stack of nodes to split
     left: np.ndarray  # (stack, 2, candidates): G_L and H_L for each of those
@@ -123,7 +123,7 @@ def grow(
         # Only the smaller child's rows are read. Its sibling's sums are what the parent has left.
         child = nodes[smaller]
         rows = growth.rows[child["start"] : child["stop"]]
-        fill_histogram(slots, offsets, rows, growth.g, growth.h, histogram, scratch.block)
+        fill_histogram(slots, offsets, rows, growth.g, growth.h, histogram, scratch.terms)
         sum_from_left(features, histogram, growth.grid, child["G"], child["H"], left[last + 1])
         for side in range(2):
             rest, part = left[last, side], left[last + 1, side]

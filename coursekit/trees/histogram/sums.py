@@ -39,11 +39,11 @@ def fill_histogram(
     g: np.ndarray,
     h: np.ndarray,
     histogram: np.ndarray,
-    block: tuple[np.ndarray, np.ndarray],
+    terms: np.ndarray,
 ) -> None:
-    """Add each row's g and h to its bin of every feature."""
+    """Add each row's g and h to its bin of every feature. `terms` is room to work in."""
     if len(histogram) > SLOTS_IN_CACHE:
-        fill_in_blocks(slots, offsets, rows, g, h, histogram, block)
+        fill_in_blocks(slots, offsets, rows, g, h, histogram, terms)
         return
     for row in rows:
         g_row, h_row = g[row], h[row]
@@ -65,36 +65,23 @@ def fill_in_blocks(
     g: np.ndarray,
     h: np.ndarray,
     histogram: np.ndarray,
-    block: tuple[np.ndarray, np.ndarray],
+    terms: np.ndarray,
 ) -> None:
     """The same sums, for a histogram that does not fit in the processor's nearest cache.
 
-    The bins of four columns do fit. So a block of rows is copied to one place, and then added
-    four columns at a time.
+    The bins of four columns do fit. So a block of rows is added four columns at a time.
     """
-    copied, terms = block
-    words, copied_words = slots.view(np.uint32), copied.view(np.uint32)  # four slots in one move
     for start in range(0, len(rows), len(terms)):
-        chosen = rows[start : start + len(terms)]
-        for i in range(len(chosen)):
-            row = chosen[i]
-            terms[i]["G"], terms[i]["H"] = g[row], h[row]
-            for j in range(words.shape[1]):
-                copied_words[j, i, 0] = words[row, j]
-        for j in range(words.shape[1]):
-            add_four_columns(copied[j], offsets[4 * j :], terms[: len(chosen)], histogram)
-
-
-@loop
-def add_four_columns(
-    slots: np.ndarray, offsets: np.ndarray, terms: np.ndarray, histogram: np.ndarray
-) -> None:
-    a, b, c, d = offsets[0], offsets[1], offsets[2], offsets[3]
-    parts = histogram[a:], histogram[b:], histogram[c:], histogram[d:]
-    for i in range(len(terms)):
-        g, h = terms[i]["G"], terms[i]["H"]
-        for k in range(4):
-            add(parts[k][slots[i, k]], g, h)
+        block = rows[start : start + len(terms)]
+        for i in range(len(block)):
+            terms[i]["G"], terms[i]["H"] = g[block[i]], h[block[i]]
+        for first in range(0, slots.shape[1], 4):
+            a, b, c, d = offsets[first], offsets[first + 1], offsets[first + 2], offsets[first + 3]
+            parts = histogram[a:], histogram[b:], histogram[c:], histogram[d:]
+            for i in range(len(block)):
+                row, g_row, h_row = block[i], terms[i]["G"], terms[i]["H"]
+                for k in range(4):
+                    add(parts[k][slots[row, np.uint64(first + k)]], g_row, h_row)
 
 
 @outer_loop
