@@ -1,5 +1,6 @@
 """Turn what users pass to an estimator into float64 arrays, or say what is wrong with it."""
 
+from contextlib import suppress
 from typing import Any, Literal
 
 import numpy as np
@@ -42,7 +43,7 @@ def prediction_data(
 def require_column_order(model: Any, X: Any) -> None:
     """Refuse a data frame that has the training columns in another order, and name them."""
     expected = list(getattr(model, "feature_names_in_", ()))
-    given = list(getattr(X, "columns", ()))
+    given = list(np.asarray(getattr(X, "columns", ()), dtype=object))
     if given != expected and len(given) == len(expected) and set(given) == set(expected):
         moved = [name for name, other in zip(given, expected, strict=True) if name != other]
         raise ValueError(
@@ -145,6 +146,11 @@ def _features(
     ready = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size > 0
     if ready and reset:
         model.n_features_in_ = X.shape[1]
+    elif _is_frame_of_numbers(X):
+        validate_data(model, X, reset=reset, skip_check_array=True)
+        X = X.to_numpy(np.float64).view()
+        with suppress(ValueError):  # pandas locks its views. Nothing here writes, so spare a copy
+            X.flags.writeable = True
     elif not ready or X.shape[1] != model.n_features_in_ or hasattr(model, "feature_names_in_"):
         _refuse_text(X)
         X = validate_data(model, X, reset=reset, dtype=np.float64, ensure_all_finite=False)
@@ -156,6 +162,12 @@ def _features(
             cure = "Fill the gaps (with SimpleImputer, say), drop those rows, or use trees."
             _refuse_columns(model, np.isnan(X), "NaN", cure)
     return X
+
+
+def _is_frame_of_numbers(X: Any) -> bool:
+    if not (type(X).__module__.startswith("pandas") and X.ndim == 2 and X.size):
+        return False
+    return all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in set(X.dtypes))
 
 
 def _is_finite(X: np.ndarray) -> bool:

@@ -47,7 +47,7 @@ class Objective:
 
     def score(self, point: np.ndarray) -> np.ndarray:
         """s(x) for each row."""
-        if not point.any():
+        if not np.count_nonzero(point):
             return np.zeros((*point.shape[:-1], len(self.y))).T
         if isinstance(self.design, Standardised):
             return self.design.score(point)
@@ -65,12 +65,13 @@ class Objective:
         return float(self.weights @ self.loss.value(self.y, score))
 
     def value_and_gradient(self, point: np.ndarray) -> tuple[float, np.ndarray]:
-        """Both at once, by blocks of rows, so that the design is fetched from memory only once."""
-        value, gradient = self.penalty.value(point), self.penalty.subgradient(point)
+        """Both at once, without L1. By blocks of rows, the design leaves memory only once."""
+        gradient = self.penalty.l2 * point
+        value = float(np.vdot(gradient, point)) / 2
         for block in self._blocks:
             score = block.score(point)
             value += block._mean_loss(score)
-            gradient = gradient + block.loss_gradient(point, score)
+            gradient += block.loss_gradient(point, score)
         return self._noted(point, value), gradient
 
     def value_later(self, point: np.ndarray) -> Callable[[], float]:

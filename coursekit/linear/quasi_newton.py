@@ -1,6 +1,7 @@
 """A head start for large smooth problems, on which one Hessian costs as much as many gradients."""
 
 from collections.abc import Callable
+from itertools import islice
 from typing import TypeAlias
 
 import numpy as np
@@ -23,19 +24,19 @@ def quasi_newton(objective: Objective, tol: float, *, no_matrix: bool = False) -
     It claims the minimum only if an L2 penalty proves it. Otherwise it gives up once it is close,
     or has spent what Newton's method would have, and leaves the rest to that.
     """
-    point, evaluate = objective.origin(), objective.value_and_gradient
+    point, evaluate = _start(objective), objective.value_and_gradient
     value, gradient = evaluate(point)
+    if point.any():
+        yield point
     history = np.empty((MEMORY, 3, point.size))
     l2 = objective.penalty.l2[1:]
     floor = np.append(l2.min(initial=0.01), l2)  # the least curvature along each coefficient
     close = 1e-7 if floor[0] < 1e-5 and point.size < 2000 else 1e-15
-    is_tall = objective.n_scores == 1 and len(objective.y) > max(10_000, 20 * len(point))
     for t in range(20 + min(point.size // 2, objective.n_scores * len(objective.y) // 5)):
         # A loss near 0 has a curvature near 0, which for the intercept may be below the floor.
         if floor[0] and np.vdot(gradient, gradient / floor) / 2 <= tol * min(value, 100 * value**2):
             return Solution(point, converged=True)
-        # The curvature changes most in the first moves. On a tall table, a second look pays.
-        if t == 0 or (t == 3 and is_tall):
+        if t == 0:
             inverse = _diagonal(objective, gradient) if no_matrix else _sampled(objective, point)
             rough, n_seen = inverse(gradient), 0
         move = -_corrected(gradient.ravel(), rough.ravel(), history, n_seen).reshape(point.shape)
@@ -78,6 +79,17 @@ def _corrected(
         for j in range(len(result)):
             result[j] += share * past[MOVE, j]
     return result
+
+
+def _start(objective: Objective) -> np.ndarray:
+    """On a tall table, the rough minimum of a sample, if it also suits a second one. Else 0."""
+    origin = objective.origin()
+    stride = len(objective.y) // (100 * origin.shape[-1])
+    if stride < 8:
+        return origin
+    *_, point = origin, *islice(quasi_newton(objective.on_every(stride), 1e-3), 8)
+    other = objective.on_every(stride + 1)
+    return point if other.value(point) < other.value(origin) else origin
 
 
 def _bends(objective: Objective, point: np.ndarray) -> np.ndarray:

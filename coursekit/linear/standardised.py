@@ -60,8 +60,9 @@ class Standardised:
         return len(self.X)
 
     def __getitem__(self, rows: slice) -> "Standardised":
-        """Some of the rows, still unbuilt."""
-        return Standardised(self.X[rows], self.centre, self.factor)
+        """Some of the rows, still unbuilt. A sample that BLAS cannot read in place is copied."""
+        X = self.X[rows]
+        return Standardised(X if X.itemsize in X.strides else X.copy(), self.centre, self.factor)
 
     def score(self, point: np.ndarray) -> np.ndarray:
         """The product with a point. With a row of `point` for each class, a column for each."""
