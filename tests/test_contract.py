@@ -181,3 +181,12 @@ def test_bad_input_is_named_and_costs_no_fitted_model(model, data):
         with pytest.raises(ValueError, match=message):
             model.fit(bad_X, bad_y)
     np.testing.assert_array_equal(outputs(model, X), expected)
+
+
+def test_a_frame_of_numbers_is_read_like_its_array_and_left_alone(model, data):
+    X, y = data
+    for frame in pd.DataFrame(X), pd.DataFrame(X).astype({0: "float32", 1: "int8"}):
+        before = frame.copy()
+        expected = outputs(model.fit(before.to_numpy(float), y), before.to_numpy(float))
+        np.testing.assert_allclose(outputs(model.fit(frame, y), frame), expected, atol=1e-6)
+        pd.testing.assert_frame_equal(frame, before)

@@ -1,24 +1,40 @@
 """Stacking: a meta-model learns how to combine the predictions of other models."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import ClassifierMixin, RegressorMixin, is_classifier
+from sklearn.base import ClassifierMixin, RegressorMixin, clone, is_classifier
 from sklearn.model_selection import check_cv
 from sklearn.utils.metaestimators import available_if
 
 from coursekit.checks import check_choice
 from coursekit.ensembles.members import NamedMembers, class_columns, fit_member, take_rows
 from coursekit.tracing import Step, Steps, Stop
-from coursekit.tracing.skipping import SkippingEstimator
 
 Folds: TypeAlias = list[tuple[np.ndarray, np.ndarray]]
 METHODS = ("predict_proba", "decision_function", "predict")  # the most informative first
+
+
+class MetaFit:
+    """A meta-model that is fitted when it is first asked for. Most fits need only the last one."""
+
+    def __init__(self, model: Any, columns: list[np.ndarray], y: Any, weights: Any) -> None:
+        self.problem = model, tuple(columns), y, weights
+
+    @cached_property
+    def model(self) -> Any:
+        model, columns, y, weights = self.problem
+        fitted = fit_member("final_estimator", model, np.hstack(columns), y, weights)
+        del self.problem  # a fitted model keeps no training data
+        return fitted
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"model": self.model}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +50,13 @@ class StackingStep(Step):
     member: Any
     out_of_fold: np.ndarray
     fold: np.ndarray
-    meta_model: Any
+    meta_model: Any = field(init=False)
+    _meta_fit: MetaFit = field(repr=False)
+
+    def __getattr__(self, name: str) -> Any:
+        if name != "meta_model":
+            raise AttributeError(f"A StackingStep has no {name!r}.")
+        return self._meta_fit.model
 
 
 def out_of_fold(predictions: list[np.ndarray], folds: Folds) -> np.ndarray:
@@ -69,7 +91,7 @@ def make_folds(cv: Any, X: Any, y: np.ndarray, kept: np.ndarray, stratify: bool)
     return folds
 
 
-class _Stacking(NamedMembers, SkippingEstimator):
+class _Stacking(NamedMembers):
     final_estimator: Any
     cv: Any
 
@@ -89,12 +111,16 @@ class _Stacking(NamedMembers, SkippingEstimator):
             columns.append(out_of_fold(self._in_parallel(held_out, folds), folds))
             self.names_.append(name)
             self.estimators_.append(member)
-            if not self._watched and len(columns) < len(members):
-                continue  # nobody would see this meta-model
-            meta_X = np.hstack(columns)
-            self.final_estimator_ = fit_member("final_estimator", meta_model, meta_X, y, weights)
-            yield StackingStep(name, member, columns[-1], fold, self.final_estimator_)
+            self.meta_fit_ = MetaFit(meta_model, columns, y, weights)
+            if len(columns) == len(members):
+                _ = self.final_estimator_  # if it refuses the data, that is a failure of this fit
+            yield StackingStep(name, member, columns[-1], fold, self.meta_fit_)
         return Stop("finished", "Every member was stacked.")
+
+    @property
+    def final_estimator_(self) -> Any:
+        """The meta-model of the members so far."""
+        return self.meta_fit_.model
 
     def _predict_held_out(
         self, name: str, model: Any, X: Any, y: Any, weights: Any, train: Any, test: Any
@@ -106,7 +132,7 @@ class _Stacking(NamedMembers, SkippingEstimator):
     def _meta_model(self, y: np.ndarray, weights: np.ndarray) -> Any:
         if self.final_estimator is not None:
             self._check_kind("final_estimator", self.final_estimator)
-            return self.final_estimator
+            return clone(self.final_estimator)
         from coursekit import L2, LinearClassifier, LinearRegressor
 
         # Good members are nearly collinear, and may separate the classes: both call for a penalty.

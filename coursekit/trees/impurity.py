@@ -7,16 +7,15 @@ weight. A sweep moves the rows across one by one, so all the cuts of a feature c
 import math
 
 import numpy as np
-from numba import njit
 
-from coursekit.trees.compiling import loop
+from coursekit.trees.compiling import loop, outer_loop
 
 VARIANCE, GINI, ENTROPY = range(3)
 SHARE, PULL, LABEL = 0, 1, 1  # the columns of `terms`: what a row adds to the side that it joins
 TINY = 1e-300  # stands in for a share that underflows to 0
 
 
-@njit(cache=True, nogil=True)
+@outer_loop
 def gini(shares: np.ndarray) -> float:
     """Σ pₖ(1 − pₖ): the chance that two rows drawn from the node differ in class."""
     impurity = 0.0
@@ -25,7 +24,7 @@ def gini(shares: np.ndarray) -> float:
     return impurity
 
 
-@njit(cache=True, nogil=True)
+@outer_loop
 def entropy(shares: np.ndarray) -> float:
     """−Σ pₖ log₂ pₖ: the bits that it takes to name the class of a row."""
     impurity = 0.0

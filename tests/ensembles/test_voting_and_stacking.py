@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -217,7 +219,7 @@ def test_a_bad_setting_is_named(model, message):
         model.fit(X, Y > 0, WEIGHTS)
 
 
-def test_an_unwatched_stack_fits_its_meta_model_once():
+def test_a_stack_fits_only_the_meta_models_that_are_asked_for():
     widths = []
 
     class Counting(LinearRegression):
@@ -230,4 +232,14 @@ def test_an_unwatched_stack_fits_its_meta_model_once():
     quiet = model.fit(X, y).predict(X)
     assert widths == [2]
     np.testing.assert_array_equal(model.fit(X, y, hooks=[lambda step: None]).predict(X), quiet)
-    assert widths == [2, 1, 2]
+    assert widths == [2, 2]
+    model.fit(X, y, hooks=[lambda step: step.meta_model])
+    assert widths == [2, 2, 1, 2]
+
+
+def test_a_stopped_stack_is_saved_without_its_training_targets():
+    X, y = make_regression(30, 3, random_state=0)
+    model = StackingRegressor([("ridge", Ridge()), ("mean", DummyRegressor())])
+    saved = pickle.dumps(model.fit(X, y, hooks=[lambda step: True]))
+    assert y.tobytes() not in saved
+    np.testing.assert_array_equal(pickle.loads(saved).predict(X), model.predict(X))
