@@ -7,7 +7,8 @@ import coursekit
 
 PACKAGE = Path(coursekit.__file__).parent
 FLOORS = [
-    {"tracing", "losses", "penalties", "datasets", "checks", "inputs", "errors", "course"},
+    {"checks", "compiling", "course", "errors"},
+    {"tracing", "losses", "penalties", "datasets", "inputs"},
     {"optimize"},
     {"linear", "trees", "geometry"},
     {"ensembles", "neural"},

@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
-from numba import njit
 from scipy import linalg
 
+from coursekit.compiling import compiled
 from coursekit.linear.objective import Strengths, gram
 from coursekit.linear.standardised import Standardised, typical_row
 
@@ -117,7 +117,7 @@ def standardise(X: np.ndarray, weights: np.ndarray) -> Basis:
     return Basis(columns.T, centre, scale, centre)
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc"})
+@compiled(fastmath={"reassoc"})
 def _standardise_rows(table: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     centre, scale = np.empty(len(table)), np.empty(len(table))
     for j in range(len(table)):
@@ -141,7 +141,7 @@ def _standardise_rows(table: np.ndarray, weights: np.ndarray) -> tuple[np.ndarra
     return centre, scale
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _is_flat(deviations: np.ndarray, mean: float) -> bool:
     for value in deviations:
         if abs(value - deviations[0]) > max(4 * EPSILON * abs(mean), 1e-280):

@@ -5,9 +5,9 @@ like size a few passes find the αs. On others they crawl, and the interior-poin
 """
 
 import numpy as np
-from numba import njit
 from scipy.linalg.lapack import dgesv
 
+from coursekit.compiling import compiled
 from coursekit.linear.objective import Objective
 from coursekit.linear.proximal_newton import Search, Solution
 
@@ -76,7 +76,7 @@ def _put_on_margin(
         point += np.append(moves[-1], moves[:-1] @ pushes)
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _ascend(
     table: np.ndarray,
     active: np.ndarray,

@@ -6,9 +6,9 @@ no other has a higher score plus handicap. So shares move from low classes to hi
 """
 
 import numpy as np
-from numba import njit
 from scipy.linalg.lapack import dgesv
 
+from coursekit.compiling import compiled
 from coursekit.linear.objective import Objective
 from coursekit.linear.proximal_newton import Search, Solution
 from coursekit.losses.multiclass import one_hot
@@ -90,7 +90,7 @@ def _level_ties(
         point -= np.column_stack([answer[n_ties:], (signs.T * moves) @ pushes])
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _trade(
     table: np.ndarray,
     active: np.ndarray,

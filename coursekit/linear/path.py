@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from coursekit.checks import check_number
+from coursekit.compiling import compiled
 from coursekit.inputs import training_data
 from coursekit.linear.estimators import LinearRegressor
 from coursekit.linear.objective import Objective, Strengths, gram
@@ -165,7 +165,7 @@ def _quadratic(part: Objective) -> tuple[np.ndarray, np.ndarray]:
     return np.ascontiguousarray(gram(part.design, part.weights)), at_zero
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _coast(
     hessian: np.ndarray,
     at_zero: np.ndarray,

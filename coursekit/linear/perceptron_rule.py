@@ -4,10 +4,11 @@ Rows are passed as (X, i): making the slice X[i] would cost more than scoring it
 """
 
 import numpy as np
-from numba import njit
+
+from coursekit.compiling import compiled
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def score(X: np.ndarray, i: int, coef: np.ndarray, intercept: np.ndarray, k: int) -> float:
     """⟨a, x⟩ + b, for row i of X and row k of the coefficients."""
     total = 0.0
@@ -16,7 +17,7 @@ def score(X: np.ndarray, i: int, coef: np.ndarray, intercept: np.ndarray, k: int
     return total + intercept[k]
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def next_mistake(
     X: np.ndarray,
     rows: np.ndarray,
@@ -39,7 +40,7 @@ def next_mistake(
     return len(rows), 0
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def update(
     X: np.ndarray, i: int, y: float, coef: np.ndarray, intercept: np.ndarray, k: int
 ) -> None:
@@ -49,7 +50,7 @@ def update(
     intercept[k] += y
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def learn(
     X: np.ndarray,
     weights: np.ndarray,

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
+
+from coursekit.compiling import compiled
 
 # Up to this many rows of B, the compiled loop is as fast as BLAS or faster. Beyond, a block of B
 # falls out of the cache.
@@ -33,7 +34,7 @@ def new_block(height: int, length: int) -> np.ndarray:
     return memory[-memory.ctypes.data % 64 // 8 :][: height * length].reshape(height, length)
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def add_products(total: np.ndarray, block: np.ndarray, length: int) -> None:
     """Add BBᵀ over the first `length` columns, 3 × 3 entries at a time: 6 reads feed 9 sums."""
     for j in range(0, len(block), 3):
@@ -52,7 +53,7 @@ def add_products(total: np.ndarray, block: np.ndarray, length: int) -> None:
                     total[row, column] = total[column, row] = total[row, column] + sums[m]
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def dot(u: np.ndarray, v: np.ndarray) -> float:
     """⟨u, v⟩ for compiled loops, in which a call to BLAS would outlast a short sum."""
     total = 0.0

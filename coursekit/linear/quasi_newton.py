@@ -5,8 +5,8 @@ from itertools import islice
 from typing import TypeAlias
 
 import numpy as np
-from numba import njit
 
+from coursekit.compiling import compiled
 from coursekit.linear.objective import Objective, gram
 from coursekit.linear.products import dot
 from coursekit.linear.proximal_newton import Search, Solution, line_search
@@ -55,7 +55,7 @@ def quasi_newton(objective: Objective, tol: float, *, no_matrix: bool = False) -
     return Solution(point, converged=False)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _corrected(
     gradient: np.ndarray, rough: np.ndarray, history: np.ndarray, n_seen: int
 ) -> np.ndarray:

@@ -9,8 +9,8 @@ method of multipliers) with less blur, and holds those of the rows that are far 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from coursekit.compiling import compiled
 from coursekit.linear.dual_hinge import verdict
 from coursekit.linear.objective import Objective
 from coursekit.linear.products import add_products, dot, new_block
@@ -21,7 +21,7 @@ FIRST_BLUR, LEAST_BLUR = 0.4, 1e-6  # in margins
 SHARPENING = 12
 FEW = 6  # rows for each column: fewer would not keep the point in place
 
-vectorised = njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+vectorised = compiled(error_model="numpy", fastmath=True)
 
 
 class Near(NamedTuple):

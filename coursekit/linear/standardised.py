@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from coursekit.compiling import compiled
 from coursekit.linear.products import sum_of_products
 
 LARGEST_OFFSET = 30  # in standard deviations: a product with such a column loses under two digits
@@ -95,7 +95,7 @@ def typical_row(X: np.ndarray) -> np.ndarray:
     return few[len(few) // 2].copy()
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _moments(X: np.ndarray, weights: np.ndarray, guess: np.ndarray) -> tuple[np.ndarray, ...]:
     """The mean and the mean square of each column's distance from a guess."""
     shift, squares = np.zeros(len(guess)), np.zeros(len(guess))
@@ -114,7 +114,7 @@ def _moments(X: np.ndarray, weights: np.ndarray, guess: np.ndarray) -> tuple[np.
     return shift, squares
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _fill(
     block: np.ndarray, X: np.ndarray, weights: np.ndarray, centre: np.ndarray, factor: np.ndarray
 ) -> None:

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from coursekit.compiling import compiled
 from coursekit.neural.network import Layer
 
 BLOCK = 256  # rows at a time, so that no copy of the whole table is made
@@ -24,7 +24,7 @@ class Units(NamedTuple):
         return batch
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _standardise(
     X: np.ndarray, rows: np.ndarray, centre: np.ndarray, inverse: np.ndarray, batch: np.ndarray
 ) -> None:

@@ -1,8 +1,9 @@
 """Solve with a symmetric matrix, or with a set of its rows and columns that keeps changing."""
 
 import numpy as np
-from numba import njit
 from scipy.linalg.lapack import dpotrf
+
+from coursekit.compiling import compiled
 
 LEAST_DAMPING = 1e-14
 
@@ -46,7 +47,7 @@ class Submatrix:
         return _substitute(self._factor, self._order[: self._size], vector)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def solve_once(matrix: np.ndarray, vector: np.ndarray) -> np.ndarray:
     """M⁻¹v for compiled loops. It is 0 if M is singular."""
     size = len(vector)
@@ -58,7 +59,7 @@ def solve_once(matrix: np.ndarray, vector: np.ndarray) -> np.ndarray:
     return _substitute(factor, order[:size], vector)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _mend(
     matrix: np.ndarray, factor: np.ndarray, order: np.ndarray, size: int, chosen: np.ndarray
 ) -> int:
@@ -77,7 +78,7 @@ def _mend(
     return size
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _add(matrix: np.ndarray, factor: np.ndarray, order: np.ndarray, size: int, j: int) -> bool:
     """Give the factor a row for index j. False if that would make it singular."""
     order[size], row = j, factor[size]
@@ -91,7 +92,7 @@ def _add(matrix: np.ndarray, factor: np.ndarray, order: np.ndarray, size: int, j
     return pivot > matrix[j, j] * LEAST_DAMPING / 2
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _drop(factor: np.ndarray, order: np.ndarray, size: int, gone: int) -> None:
     """Move the later rows up, and rotate pairs of columns until the factor is a triangle again."""
     for i in range(gone, size):
@@ -106,7 +107,7 @@ def _drop(factor: np.ndarray, order: np.ndarray, size: int, gone: int) -> None:
             factor[i, k], factor[i, k + 1] = cos * left + sin * right, cos * right - sin * left
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _forward(factor: np.ndarray, values: np.ndarray, size: int) -> None:
     """Replace v by L⁻¹v."""
     for i in range(size):
@@ -116,7 +117,7 @@ def _forward(factor: np.ndarray, values: np.ndarray, size: int) -> None:
         values[i] = (values[i] - known) / factor[i, i]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _substitute(factor: np.ndarray, order: np.ndarray, vector: np.ndarray) -> np.ndarray:
     values, solution = np.zeros(len(order)), np.zeros(len(vector))
     for i in range(len(order)):

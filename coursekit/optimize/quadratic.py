@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
 from scipy.linalg.blas import dtrsv
 from scipy.linalg.lapack import dpotrs
 
+from coursekit.compiling import compiled
 from coursekit.optimize.cholesky import Submatrix, cholesky
 
 
@@ -49,7 +49,7 @@ def minimise_quadratic(
     return point
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def coordinate_sweeps(
     hessian: np.ndarray, slope: np.ndarray, point: np.ndarray, l1: np.ndarray, n_sweeps: int
 ) -> bool:
@@ -81,7 +81,7 @@ def _slide(system: Submatrix, slope: np.ndarray, point: np.ndarray, l1: np.ndarr
     return _advance(system.matrix, slope, point, l1, move)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _advance(
     hessian: np.ndarray, slope: np.ndarray, point: np.ndarray, l1: np.ndarray, move: np.ndarray
 ) -> bool:
@@ -97,7 +97,7 @@ def _advance(
     return first < 0
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@compiled(fastmath={"contract"})
 def add_row(slope: np.ndarray, move: float, hessian: np.ndarray, j: int) -> None:
     """What a move of coordinate j does to the slope."""
     for k in range(len(slope)):

@@ -8,14 +8,15 @@ import math
 
 import numpy as np
 
-from coursekit.trees.compiling import loop, outer_loop
+from coursekit.compiling import compiled
+from coursekit.trees.compiling import loop
 
 VARIANCE, GINI, ENTROPY = range(3)
 SHARE, PULL, LABEL = 0, 1, 1  # the columns of `terms`: what a row adds to the side that it joins
 TINY = 1e-300  # stands in for a share that underflows to 0
 
 
-@outer_loop
+@compiled
 def gini(shares: np.ndarray) -> float:
     """Σ pₖ(1 − pₖ): the chance that two rows drawn from the node differ in class."""
     impurity = 0.0
@@ -24,7 +25,7 @@ def gini(shares: np.ndarray) -> float:
     return impurity
 
 
-@outer_loop
+@compiled
 def entropy(shares: np.ndarray) -> float:
     """−Σ pₖ log₂ pₖ: the bits that it takes to name the class of a row."""
     impurity = 0.0

@@ -1,8 +1,8 @@
 """The stump with the smallest weighted error, found by sweeping rows that were sorted once."""
 
 import numpy as np
-from numba import njit
 
+from coursekit.compiling import compiled
 from coursekit.trees.tree import LEAF, Tree, threshold_between
 
 # Cuts that differ by less than this share of the weight are tied, and the first one wins.
@@ -56,7 +56,7 @@ class StumpSearch:
         return Tree(*arrays), wrong
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def sweep_two_classes(
     orders: np.ndarray, can_cut: np.ndarray, signed_weights: np.ndarray
 ) -> tuple[int, int]:
@@ -77,7 +77,7 @@ def sweep_two_classes(
     return best
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def sweep_many_classes(
     orders: np.ndarray, can_cut: np.ndarray, weights: np.ndarray, labels: np.ndarray, n_classes: int
 ) -> tuple[int, int]:
@@ -105,7 +105,7 @@ def sweep_many_classes(
     return best
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _stump_at(
     X: np.ndarray,
     labels: np.ndarray,
@@ -133,7 +133,7 @@ def _stump_at(
     return features, threshold, missing_left, left, value, wrong
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _vote(
     rows: np.ndarray, labels: np.ndarray, weights: np.ndarray, vote: np.ndarray, wrong: np.ndarray
 ) -> float:

@@ -19,8 +19,9 @@ COLUMNS = (
     "case",
     "idle hook (under +5%)",
     "full trace (at most ×2)",
-    "first fit and predict, s (under 5)",
-    "in the next process, s",
+    "first fit, s (under 5)",
+    "first predict, s",
+    "both in the next process, s",
     "compiled again (0)",
     "time, 5,000 to 50,000 rows",
     "peak MB, 5,000 / 50,000 rows",
@@ -33,8 +34,11 @@ model, X, y, clock = pickle.load(sys.stdin.buffer)
 clock = getattr(time, clock)
 with event.install_recorder("numba:compile") as compiled:
     start = clock()
-    model.fit(X, y).predict(X)
-print(json.dumps([clock() - start, sum(e.is_start for _, e in compiled.buffer)]))
+    model.fit(X, y)
+    fitted = clock()
+    model.predict(X)
+n_compiled = sum(e.is_start for _, e in compiled.buffer)
+print(json.dumps([fitted - start, clock() - fitted, n_compiled]))
 """
 
 
@@ -61,8 +65,8 @@ def first_fits(model, data, clock):
     with tempfile.TemporaryDirectory() as cache:
         env = {**os.environ, "NUMBA_CACHE_DIR": cache}
         runs = [json.loads(subprocess.check_output(command, input=job, env=env)) for _ in range(2)]
-    (cold, _), (warm, compiled) = runs
-    return f"{cold:.2f}", f"{warm:.2f}", compiled
+    (fit, predict, _), (*warm, compiled) = runs
+    return f"{fit:.2f}", f"{predict:.2f}", f"{sum(warm):.2f}", compiled
 
 
 def growth(case, clock, seed):

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from coursekit.compiling import compiled
 from coursekit.trees.tree import threshold_between
 
 MOST_BINS = 256  # a bin's number fits in one byte
@@ -96,7 +96,7 @@ def _edges(values: np.ndarray, weights: np.ndarray, max_bin: int) -> np.ndarray:
     return edges
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def merge_equal(values: np.ndarray, weights: np.ndarray) -> int:
     """Gather the distinct sorted values and their total weights at the front, and count them."""
     n_distinct, total = 0, 0.0
@@ -108,7 +108,7 @@ def merge_equal(values: np.ndarray, weights: np.ndarray) -> int:
     return n_distinct
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def find_edges(
     values: np.ndarray, weights: np.ndarray, total: float, max_bin: int, edges: np.ndarray
 ) -> None:
@@ -126,7 +126,7 @@ def find_edges(
             n_edges, weight_left, in_bin = n_edges + 1, weight_left - in_bin, 0.0
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def assign_bins(column: np.ndarray, edges: np.ndarray, n_bins: int, bins: np.ndarray) -> None:
     """Find each value's bin by bisection: eight steps for 256 bins, but only one for two."""
     for i in range(len(column)):
@@ -179,7 +179,7 @@ def _slots(bins: np.ndarray, features: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return slots, np.array(offsets, np.uint32)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _write_slots(
     bins: np.ndarray, features: np.ndarray, slots: np.ndarray, start: int, stop: int
 ) -> None:

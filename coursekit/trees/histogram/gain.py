@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from coursekit.compiling import compiled
 
 # Gains that differ by less than this share of the scores behind them are tied. The first one wins,
 # and a tie with 0 is no gain. Otherwise rounding would choose.
@@ -20,19 +21,19 @@ class Rules(NamedTuple):
     max_depth: int
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def leaf_weight(G: float, H: float, reg_lambda: float) -> float:
     """w = −G / (H + λ), the w that minimises Gw + ½(H + λ)w²."""
     return -G / (H + reg_lambda)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def leaf_score(G: float, H: float, reg_lambda: float) -> float:
     """½G² / (H + λ): how far a leaf with that weight lowers the objective."""
     return 0.5 * G * G / (H + reg_lambda)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def split_gain(
     G_left: float, H_left: float, G: float, H: float, reg_lambda: float, gamma: float
 ) -> float:
@@ -42,7 +43,7 @@ def split_gain(
     return left + right - leaf_score(G, H, reg_lambda) - gamma
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def scan(left: np.ndarray, G: float, H: float, rules: Rules, gains: np.ndarray) -> None:
     """The gain of every candidate that leaves enough weight on both sides."""
     for c in range(len(gains)):
@@ -53,7 +54,7 @@ def scan(left: np.ndarray, G: float, H: float, rules: Rules, gains: np.ndarray) 
             gains[c] = BARRED
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def first_best(gains: np.ndarray, scale: float) -> int:
     """The first candidate with the largest gain, or −1 if no gain is positive.
 

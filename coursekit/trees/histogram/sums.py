@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from coursekit.compiling import compiled
 from coursekit.trees.compiling import inner_loop, loop, outer_loop
 from coursekit.trees.histogram.binning import NO_BIN
 
@@ -13,7 +13,7 @@ SUMS = np.dtype([("G", np.int64), ("H", np.int64)])  # one slot of a histogram, 
 SLOTS_IN_CACHE = 2000  # 32 kB
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc"})
+@compiled(fastmath={"reassoc"})
 def round_to_grid(values: np.ndarray, steps: np.ndarray) -> tuple[float, float]:
     """Count each value in steps of about 10⁻¹⁶ of Σ|value|. Return the total, and that step.
 
