@@ -26,9 +26,9 @@ from coursekit.tracing import Step, Steps, Stop
 from coursekit.tracing.estimator import SteppedEstimator
 from coursekit.trees import Tree, sum_trees
 from coursekit.trees.decision_tree import class_factors
-from coursekit.trees.grower import seed_from
 from coursekit.trees.importance import impurity_importances
 from coursekit.trees.inputs import held_out_data, tree_data
+from coursekit.trees.settings import seed_from
 
 
 @dataclass(frozen=True, eq=False)

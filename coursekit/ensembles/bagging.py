@@ -12,7 +12,7 @@ from coursekit.ensembles.bag_members import FitClone, GrowTree, count_threads
 from coursekit.ensembles.sampling import Sample
 from coursekit.trees import DecisionTreeClassifier, DecisionTreeRegressor, TreeGrower
 from coursekit.trees.decision_tree import keep_parameters
-from coursekit.trees.grower import count_features, settings_of
+from coursekit.trees.settings import count_features, settings_of
 
 __all__ = ["BaggingClassifier", "BaggingRegressor", "BaggingStep"]
 

@@ -10,7 +10,7 @@ from coursekit.ensembles.bag_members import GrowTree, count_threads
 from coursekit.ensembles.sampling import Sample
 from coursekit.trees import TreeGrower
 from coursekit.trees.decision_tree import keep_parameters
-from coursekit.trees.grower import settings_of
+from coursekit.trees.settings import settings_of
 
 
 class Forest(Bag):

@@ -36,7 +36,8 @@ from coursekit.losses import (
 from coursekit.optimize.stopping import StoppingRule
 from coursekit.tracing import Steps
 from coursekit.trees.decision_tree import keep_parameters
-from coursekit.trees.grower import LARGEST_SEED, TreeGrower, settings_of
+from coursekit.trees.grower import TreeGrower
+from coursekit.trees.settings import LARGEST_SEED, settings_of
 from coursekit.trees.tree import LEAF, Tree
 
 

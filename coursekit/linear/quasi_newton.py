@@ -28,17 +28,15 @@ def quasi_newton(objective: Objective, tol: float, *, no_matrix: bool = False) -
     value, gradient = evaluate(point)
     if point.any():
         yield point
-    history = np.empty((MEMORY, 3, point.size))
+    inverse = _diagonal(objective, gradient) if no_matrix else _sampled(objective, point)
+    rough, history, n_seen = inverse(gradient), np.empty((MEMORY, 3, point.size)), 0
     l2 = objective.penalty.l2[1:]
     floor = np.append(l2.min(initial=0.01), l2)  # the least curvature along each coefficient
     close = 1e-7 if floor[0] < 1e-5 and point.size < 2000 else 1e-15
-    for t in range(20 + min(point.size // 2, objective.n_scores * len(objective.y) // 5)):
+    for _ in range(20 + min(point.size // 2, objective.n_scores * len(objective.y) // 5)):
         # A loss near 0 has a curvature near 0, which for the intercept may be below the floor.
         if floor[0] and np.vdot(gradient, gradient / floor) / 2 <= tol * min(value, 100 * value**2):
             return Solution(point, converged=True)
-        if t == 0:
-            inverse = _diagonal(objective, gradient) if no_matrix else _sampled(objective, point)
-            rough, n_seen = inverse(gradient), 0
         move = -_corrected(gradient.ravel(), rough.ravel(), history, n_seen).reshape(point.shape)
         promised = -np.vdot(gradient, move)
         found = promised > close * value and line_search(evaluate, point, move, value, promised)
@@ -126,5 +124,5 @@ def _diagonal(objective: Objective, gradient: np.ndarray) -> Inverse:
         rates = np.append((1 / l2[1:]).sum() / n_rows, 1 / l2[1:])
     move = rates * gradient
     curvature = (bends @ objective.score(move) ** 2).sum() + np.vdot(move, l2 * move)
-    rates *= np.vdot(gradient, move) / curvature
+    rates *= np.vdot(gradient, move) / curvature if curvature else 1.0
     return lambda vector: rates * vector

@@ -13,9 +13,10 @@ from sklearn.utils.validation import check_is_fitted
 from coursekit.inputs import prediction_data
 from coursekit.tracing import Steps, Stop
 from coursekit.tracing.skipping import SkippingEstimator
-from coursekit.trees.grower import TreeGrower, seed_from, settings_of
+from coursekit.trees.grower import TreeGrower
 from coursekit.trees.importance import impurity_importances
 from coursekit.trees.inputs import tree_data
+from coursekit.trees.settings import seed_from, settings_of
 from coursekit.trees.steps import Growth, TreeStep, best_first, first_splits
 from coursekit.trees.text import Names
 from coursekit.trees.tree import Tree

@@ -1,36 +1,19 @@
 """Sort a table once, then grow any number of exact trees on it."""
 
-import math
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.utils import check_random_state
 
-from coursekit.checks import check_choice, check_number
 from coursekit.trees.growth import grow_nodes, mark_rows, note_leaves
-from coursekit.trees.impurity import ENTROPY, GINI, VARIANCE
+from coursekit.trees.settings import LARGEST_SEED, rulebook
 from coursekit.trees.sorting import keep_rows, sort_table
-from coursekit.trees.splits import NODE, RULES, new_tally
+from coursekit.trees.splits import NODE, new_tally
 from coursekit.trees.tree import Tree
 
-FOR_NUMBERS = {"squared_error": VARIANCE, "variance": VARIANCE}
-FOR_CLASSES = {"gini": GINI, "entropy": ENTROPY, "log_loss": ENTROPY}
-LARGEST_SEED = 2**31 - 2
 # With so few leaves on so large a table, it is worth some time to save a copy of the sorted lists.
 FEW_LEAVES, MANY_CELLS = 8, 250_000
-# Picking pays in a node with up to this many rows for each list that it need not divide per try.
+# Where a node tries one feature in k, picking pays once it has no more than PICKING × (k − 1) rows.
 PICKING = 12
-SETTINGS = (
-    "criterion",
-    "max_depth",
-    "min_samples_split",
-    "min_samples_leaf",
-    "min_weight_fraction_leaf",
-    "max_features",
-    "max_leaf_nodes",
-    "min_impurity_decrease",
-)
 
 
 class Room(NamedTuple):
@@ -66,43 +49,12 @@ class TreeGrower:
         X: np.ndarray,
         n_classes: int = 0,
         *,
-        criterion: str | None = None,
-        max_depth: int | None = None,
-        min_samples_split: float = 2,
-        min_samples_leaf: float = 1,
-        min_weight_fraction_leaf: float = 0.0,
-        max_features: float | str | None = None,
-        max_leaf_nodes: int | None = None,
-        min_impurity_decrease: float = 0.0,
         n_threads: int = 1,
+        **settings: Any,
     ) -> None:
         self.X = np.require(X, np.float64, ["C", "W"])
         n_rows, n_features = X.shape
-        criteria = FOR_CLASSES if n_classes else FOR_NUMBERS
-        criterion = next(iter(criteria)) if criterion is None else criterion
-        self.rules = np.array(
-            [
-                (
-                    criteria[check_choice("criterion", criterion, criteria)],
-                    n_classes or 1,
-                    _limit("max_depth", max_depth, 1, n_rows),
-                    _limit("max_leaf_nodes", max_leaf_nodes, 2, n_rows),
-                    count_features(max_features, n_features),
-                    _count_rows("min_samples_split", min_samples_split, 2, n_rows),
-                    _count_rows("min_samples_leaf", min_samples_leaf, 1, n_rows),
-                    max_leaf_nodes is not None,
-                    0,
-                    check_number(
-                        "min_weight_fraction_leaf",
-                        min_weight_fraction_leaf,
-                        at_least=0,
-                        at_most=0.5,
-                    ),
-                    check_number("min_impurity_decrease", min_impurity_decrease, at_least=0),
-                )
-            ],
-            RULES,
-        )
+        self.rules = rulebook(n_rows, n_features, n_classes, **settings)
         rules = self.rules[0]
         self.n_classes, self.n_outputs = n_classes, n_classes or 1
         self.draws_features = bool(rules["max_features"] < n_features)
@@ -215,46 +167,6 @@ def _harvest(nodes: np.ndarray, values: np.ndarray) -> Tree:
         nodes["impurity"].copy(),
         nodes["gain"].copy(),
     )
-
-
-def settings_of(model: Any) -> dict[str, Any]:
-    """The parameters of an estimator that a `TreeGrower` takes."""
-    return {name: getattr(model, name) for name in SETTINGS if hasattr(model, name)}
-
-
-def seed_from(random_state: Any) -> int:
-    """One whole number to seed a fit with. A number stands for itself."""
-    if isinstance(random_state, Integral):
-        return check_number("random_state", random_state, at_least=0, whole=True)
-    if isinstance(random_state, np.random.Generator):
-        return int(random_state.integers(LARGEST_SEED))
-    return int(check_random_state(random_state).randint(LARGEST_SEED))
-
-
-def count_features(max_features: float | str | None, n_features: int) -> int:
-    """How many features `max_features` stands for: all, a number, a share, "sqrt" or "log2"."""
-    if max_features is None:
-        return n_features
-    if isinstance(max_features, str):
-        rules = {"sqrt": math.sqrt, "log2": math.log2}
-        return max(1, int(rules[check_choice("max_features", max_features, rules)](n_features)))
-    if isinstance(max_features, Integral):
-        return check_number(
-            "max_features", max_features, at_least=1, at_most=n_features, whole=True
-        )
-    return max(1, int(check_number("max_features", max_features, above=0, at_most=1) * n_features))
-
-
-def _limit(name: str, value: int | None, smallest: int, n_rows: int) -> int:
-    if value is None:
-        return n_rows
-    return min(check_number(name, value, at_least=smallest, whole=True), n_rows)
-
-
-def _count_rows(name: str, value: Any, smallest: int, n_rows: int) -> int:
-    if isinstance(value, Integral):
-        return min(check_number(name, value, at_least=smallest, whole=True), n_rows + 1)
-    return max(smallest, math.ceil(check_number(name, value, above=0, at_most=1) * n_rows))
 
 
 def _column(values: np.ndarray, n_rows: int) -> np.ndarray:
