@@ -77,7 +77,7 @@ def separable(finding: str, ending: str) -> Stop:
 def _attempts(problem: Problem, tol: float) -> Iterator[tuple[Posed, Search]]:
     """The problem in a basis, with a search for its minimum. If one falls short, the next runs."""
     if problem.is_broad and (posed := problem.unbuilt()) and _is_curved(posed[0]):
-        yield posed, quasi_newton(posed[0], 10 * tol, no_matrix=True)
+        yield posed, quasi_newton(posed[0], 10 * tol)
     posed = problem.conditioned()
     yield posed, _minimise(posed[0], tol)
 

@@ -11,7 +11,7 @@ from coursekit.linear.objective import Objective, Strengths
 from coursekit.losses import Absolute, Hinge, Huber, Loss, MulticlassHinge, Squared
 
 LARGE_TABLE = 50_000  # entries: a smaller table is quicker to copy than to work around
-MANY_COLUMNS = 1000  # from here, a Hessian costs as much as a whole fit by gradients may
+MANY_ROWS = 200  # of a wide table: with fewer, it is quick to turn onto one axis for each row
 Posed: TypeAlias = tuple[Objective, Basis, float]  # with the level that was taken off y
 
 
@@ -75,9 +75,8 @@ class Problem:
 
     @property
     def is_broad(self) -> bool:
-        """Is it smooth and held by λ₂, with so many columns that a Hessian is best avoided?"""
-        n_rows, width = self.X.shape
-        is_large = min(n_rows, width) >= MANY_COLUMNS or width >= n_rows >= MANY_COLUMNS / 5
+        """Is it smooth and held by λ₂, and so wide that any matrix is best avoided?"""
+        is_large = self.X.shape[1] >= len(self.X) >= MANY_ROWS
         return is_large and self.l2 > 0 and not (self.l1 or self.has_kinks)
 
     def conditioned(self, relaxed: float = 1.0) -> Posed:
@@ -88,13 +87,13 @@ class Problem:
         """
         X, weights, l1, l2 = self.X, self.weights, self.l1, relaxed * self.l2
         basis, (y, level) = None, self._centred_targets()
-        if X.size >= LARGE_TABLE and len(X) > 5 * X.shape[1]:
-            if isinstance(self.loss, Squared):
-                if short := summary(X, y, weights, l1, l2):
-                    basis, y = short
-                    weights = np.full(len(y), 1 / len(y))
-            elif not (self.has_kinks or l1):
-                basis = unbuilt_basis(X, weights, l2)
+        is_large = X.size >= LARGE_TABLE and len(X) > 2 * X.shape[1]
+        if is_large and isinstance(self.loss, Squared):
+            if len(X) > 5 * X.shape[1] and (short := summary(X, y, weights, l1, l2)):
+                basis, y = short
+                weights = np.full(len(y), 1 / len(y))
+        elif is_large and not (self.has_kinks or l1):
+            basis = unbuilt_basis(X, weights, l2)
         return self._posed(basis or choose_basis(X, weights, l1, l2), y, weights, level)
 
     def unbuilt(self) -> Posed | None:

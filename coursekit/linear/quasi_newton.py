@@ -10,15 +10,17 @@ from coursekit.compiling import compiled
 from coursekit.linear.objective import Objective, gram
 from coursekit.linear.products import dot
 from coursekit.linear.proximal_newton import Search, Solution, line_search
+from coursekit.linear.standardised import Standardised
 from coursekit.losses import Huber
 from coursekit.optimize.quadratic import factorise
 
 Inverse: TypeAlias = Callable[[np.ndarray], np.ndarray]
 MEMORY = 20  # how many moves are remembered
+ROWS_PER_COLUMN = 40  # in the sample for a rough Hessian
 MOVE, CHANGE, ROUGH_CHANGE = range(3)  # of a move: itself, the gradient's change, and R⁻¹ of that
 
 
-def quasi_newton(objective: Objective, tol: float, *, no_matrix: bool = False) -> Search:
+def quasi_newton(objective: Objective, tol: float) -> Search:
     """L-BFGS (Liu and Nocedal, 1989): correct a rough Hessian R by how the gradient has changed.
 
     It claims the minimum only if an L2 penalty proves it. Otherwise it gives up once it is close,
@@ -28,15 +30,17 @@ def quasi_newton(objective: Objective, tol: float, *, no_matrix: bool = False) -
     value, gradient = evaluate(point)
     if point.any():
         yield point
-    inverse = _diagonal(objective, gradient) if no_matrix else _sampled(objective, point)
-    rough, history, n_seen = inverse(gradient), np.empty((MEMORY, 3, point.size)), 0
+    history, patience = np.empty((MEMORY, 3, point.size)), _patience(objective)
     l2 = objective.penalty.l2[1:]
     floor = np.append(l2.min(initial=0.01), l2)  # the least curvature along each coefficient
     close = 1e-7 if floor[0] < 1e-5 and point.size < 2000 else 1e-15
-    for _ in range(20 + min(point.size // 2, objective.n_scores * len(objective.y) // 5)):
+    for t in range(20 + min(point.size // 2, objective.n_scores * len(objective.y) // 5)):
         # A loss near 0 has a curvature near 0, which for the intercept may be below the floor.
         if floor[0] and np.vdot(gradient, gradient / floor) / 2 <= tol * min(value, 100 * value**2):
             return Solution(point, converged=True)
+        if t in (0, patience):
+            inverse = _diagonal(objective, gradient) if t < patience else _sampled(objective, point)
+            rough, n_seen = inverse(gradient), 0
         move = -_corrected(gradient.ravel(), rough.ravel(), history, n_seen).reshape(point.shape)
         promised = -np.vdot(gradient, move)
         found = promised > close * value and line_search(evaluate, point, move, value, promised)
@@ -90,6 +94,21 @@ def _start(objective: Objective) -> np.ndarray:
     return point if other.value(point) < other.value(origin) else origin
 
 
+def _is_wide(objective: Objective) -> bool:
+    design = objective.design
+    return isinstance(design, Standardised) and design.shape[1] > len(design)
+
+
+def _patience(objective: Objective) -> float:
+    """How many moves to try with no matrix: as many as a sampled Hessian would cost."""
+    n_rows, width = objective.design.shape
+    if _is_wide(objective):
+        return np.inf
+    cost = int(min(1, ROWS_PER_COLUMN * width / n_rows) * width / (10 * objective.n_scores**0.5))
+    usual = 100 if isinstance(objective.loss, Huber) else 25  # moves that a fit without one takes
+    return cost if cost > usual else 0
+
+
 def _bends(objective: Objective, point: np.ndarray) -> np.ndarray:
     """Each row's weighted curvature, roughly. All classes share one, their mean."""
     if isinstance(objective.loss, Huber) and not point.any():
@@ -101,7 +120,7 @@ def _bends(objective: Objective, point: np.ndarray) -> np.ndarray:
 def _sampled(objective: Objective, point: np.ndarray) -> Inverse:
     """Invert the Hessian of a sample of the rows."""
     (n_rows, width), at_start = objective.design.shape, not point.any()
-    stride = max(1, n_rows // (40 * width))
+    stride = max(1, n_rows // (ROWS_PER_COLUMN * width))
     sample = objective.on_every(stride if at_start else min(stride, 12))
     bends = _bends(sample, point)
     matrix, bend = gram(sample.design, bends), bends.sum()
@@ -117,11 +136,10 @@ def _sampled(objective: Objective, point: np.ndarray) -> Inverse:
 
 def _diagonal(objective: Objective, gradient: np.ndarray) -> Inverse:
     """A rate for each coefficient, of the right size along the first move."""
-    (n_rows, width), l2 = objective.design.shape, objective.penalty.l2
-    bends = _bends(objective, objective.origin())
+    l2, bends = objective.penalty.l2, _bends(objective, objective.origin())
     rates = 1 / (bends.sum() + l2)
-    if width > n_rows:  # then moves are combinations of the rows, and never where only λ curves
-        rates = np.append((1 / l2[1:]).sum() / n_rows, 1 / l2[1:])
+    if _is_wide(objective):  # then moves are combinations of the rows, never where only λ curves
+        rates = np.append((1 / l2[1:]).sum() / len(bends), 1 / l2[1:])
     move = rates * gradient
     curvature = (bends @ objective.score(move) ** 2).sum() + np.vdot(move, l2 * move)
     rates *= np.vdot(gradient, move) / curvature if curvature else 1.0

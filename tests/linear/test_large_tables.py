@@ -119,21 +119,39 @@ def test_tall_logistic_fit_against_scikit_learn(order):
     np.testing.assert_allclose(ours.decision_function(X), expected, atol=1e-3)
 
 
-@pytest.mark.parametrize("shape", [(30, 90), (90, 70)])
 @pytest.mark.parametrize("quirk", ["plain", "by column", "units", "offset", "constant"])
 @pytest.mark.parametrize(
     ("loss", "cuts"), [("huber", None), ("logistic", [0]), ("logistic", [-1, 1])]
 )
-def test_same_minimum_with_no_hessian(shape, quirk, loss, cuts, monkeypatch):
-    X, y, weights = table(*shape)
+def test_same_minimum_with_no_hessian(quirk, loss, cuts, monkeypatch):
+    X, y, weights = table(30, 90)
     X, y = QUIRKS[quirk](X), np.digitize(y, cuts) if cuts else y / 4
     model = (LinearClassifier if cuts else LinearRegressor)(loss, L2(0.1))
     expected = trace(model.steps(X, y, weights))[-1]
-    monkeypatch.setattr(problem, "MANY_COLUMNS", 50)
+    monkeypatch.setattr(problem, "MANY_ROWS", 0)
     run = trace(model.steps(X, y, weights))
     assert run.stop.reason == "converged"
     assert run["iteration"].tolist() == list(range(len(run)))
     assert run[-1].objective == pytest.approx(expected.objective, rel=1e-8)
+
+
+@pytest.mark.parametrize("mixing", [0, 1], ids=["easy", "in need of a Hessian"])
+@pytest.mark.parametrize("shape", [(700, 300), (9000, 5)], ids=["many columns", "many rows"])
+def test_logistic_head_starts_against_scikit_learn(shape, mixing):
+    X, y, _ = table(*shape)
+    X, y = X + mixing * X.cumsum(axis=1), y > 3
+    ours = LinearClassifier(penalty=L2(0.01)).fit(X, y)
+    peer, alpha = LogisticRegression(solver="newton-cholesky", tol=1e-12), 0.01 * len(y)
+    peer.set_params(**{"alpha": alpha} if "alpha" in peer.get_params() else {"C": 1 / alpha})
+    np.testing.assert_allclose(ours.predict_proba(X), peer.fit(X, y).predict_proba(X), atol=1e-4)
+
+
+def test_a_sample_of_one_class_does_not_mislead_a_tall_fit():
+    X = table(9000, 4)[0]
+    y = np.arange(9000) % 18 == 1  # every 18th row is sampled
+    model = LinearClassifier().fit(X, y)
+    assert model.stop_.reason == "converged"
+    assert model.predict_proba(X)[:, 1].mean() == pytest.approx(1 / 18)
 
 
 def test_a_wide_logistic_fit_makes_no_copy():
