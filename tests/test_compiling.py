@@ -1,10 +1,13 @@
-"""Compiled loops are kept for the next process, and run even where nothing can be kept."""
+"""Compiled loops are kept for the next process, until their source changes."""
 
 import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
+
+import pytest
 
 import coursekit
 
@@ -16,20 +19,32 @@ print(len(learn.stats.cache_hits))
 """
 
 
-def test_a_read_only_install(tmp_path):
-    package, home = tmp_path / "coursekit", tmp_path / "home"
+@pytest.fixture
+def package(tmp_path):
     unwanted = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(Path(coursekit.__file__).parent, package, ignore=unwanted)
+    return shutil.copytree(Path(coursekit.__file__).parent, tmp_path / "coursekit", ignore=unwanted)
+
+
+def run(program, package, **places):
+    environment = os.environ | {"NUMBA_CACHE_DIR": ""} | {k: str(v) for k, v in places.items()}
+    command = [sys.executable, "-B", "-c", program]
+    return subprocess.check_output(command, cwd=package.parent, env=environment, text=True).split()
+
+
+def test_a_read_only_install(package, tmp_path):
     # Permissions do not stop root, but a file where a folder should go stops everyone.
     for source in list(package.rglob("*.py")):
         (source.parent / "__pycache__").touch()
-    home.touch()
-
-    def fit(**settings):
-        places = {"HOME": home, "XDG_CACHE_HOME": home, "NUMBA_CACHE_DIR": "", **settings}
-        environment = os.environ | {name: str(place) for name, place in places.items()}
-        command = [sys.executable, "-c", FIT]
-        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).split()
-
+    (home := tmp_path / "home").touch()
+    fit = partial(run, FIT, package, HOME=home, XDG_CACHE_HOME=home)
     assert fit() == [str(package / "__init__.py"), "b", "0"]
     assert [fit(NUMBA_CACHE_DIR=tmp_path / "cache")[-1] for _ in range(2)] == ["0", "1"]
+
+
+def test_a_change_to_a_loop_reaches_its_callers_in_other_files(package):
+    source = "from coursekit.compiling import compiled\n{}\n@compiled\ndef {}():\n    return {}\n"
+    caller = source.format("from coursekit.trees.inner import inner", "outer", "inner()")
+    (package / "trees/outer.py").write_text(caller)
+    for answer in "12":
+        (package / "trees/inner.py").write_text(source.format("", "inner", answer))
+        assert run("from coursekit.trees.outer import outer; print(outer())", package) == [answer]

@@ -46,8 +46,8 @@ class BinnedTable(NamedTuple):
 
     @property
     def n_slots(self) -> int:
-        """The length of a histogram. Its last slots take the columns that pad `slots`."""
-        return int(self.features["n_bins"].sum()) + len(self.features) + 3
+        """The length of a histogram."""
+        return int(self.features["n_bins"].sum()) + len(self.features)
 
 
 def bin_table(
@@ -172,7 +172,6 @@ def _slots(bins: np.ndarray, features: np.ndarray) -> tuple[np.ndarray, np.ndarr
             groups.append((first, stop, len(offsets), width))
             offsets += [first_slot[first]] * width
             first = stop
-    offsets += [last_slot[-1] + 1 + k for k in range(-len(offsets) % 4)]  # they are read in fours
     slots = np.zeros((bins.shape[1], len(offsets)), np.uint8)
     for first, stop, column, width in groups:
         _write_slots(bins[first:stop], features[first:stop], slots, column, column + width)

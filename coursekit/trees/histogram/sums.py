@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from coursekit.compiling import compiled
-from coursekit.trees.compiling import inner_loop, loop, outer_loop
+from coursekit.trees.compiling import loop, outer_loop
 from coursekit.trees.histogram.binning import NO_BIN
 
 SUMS = np.dtype([("G", np.int64), ("H", np.int64)])  # one slot of a histogram, in steps of a grid
@@ -41,47 +41,32 @@ def fill_histogram(
     histogram: np.ndarray,
     terms: np.ndarray,
 ) -> None:
-    """Add each row's g and h to its bin of every feature. `terms` is room to work in."""
-    if len(histogram) > SLOTS_IN_CACHE:
-        fill_in_blocks(slots, offsets, rows, g, h, histogram, terms)
-        return
-    for row in rows:
-        g_row, h_row = g[row], h[row]
-        for j in range(slots.shape[1]):
-            add(histogram[offsets[j] + slots[row, j]], g_row, h_row)
+    """Add each row's g and h to its bin of every feature. `terms` is room to work in.
 
-
-@loop
-def add(sums: Any, g: int, h: int) -> None:
-    sums["G"] += g
-    sums["H"] += h
-
-
-@inner_loop
-def fill_in_blocks(
-    slots: np.ndarray,
-    offsets: np.ndarray,
-    rows: np.ndarray,
-    g: np.ndarray,
-    h: np.ndarray,
-    histogram: np.ndarray,
-    terms: np.ndarray,
-) -> None:
-    """The same sums, for a histogram that does not fit in the processor's nearest cache.
-
-    The bins of four columns do fit. So a block of rows is added four columns at a time.
+    A long histogram does not fit in the processor's nearest cache, but the bins of four columns
+    do. So a block of rows is added to it four columns at a time.
     """
+    in_fours = slots.shape[1] // 4 * 4 if len(histogram) > SLOTS_IN_CACHE else 0
     for start in range(0, len(rows), len(terms)):
         block = rows[start : start + len(terms)]
         for i in range(len(block)):
-            terms[i]["G"], terms[i]["H"] = g[block[i]], h[block[i]]
-        for first in range(0, slots.shape[1], 4):
+            row = block[i]
+            terms[i]["G"], terms[i]["H"] = g_row, h_row = g[row], h[row]
+            for j in range(in_fours, slots.shape[1]):
+                add(histogram[offsets[np.uint64(j)] + slots[row, np.uint64(j)]], g_row, h_row)
+        for first in range(0, in_fours, 4):
             a, b, c, d = offsets[first], offsets[first + 1], offsets[first + 2], offsets[first + 3]
             parts = histogram[a:], histogram[b:], histogram[c:], histogram[d:]
             for i in range(len(block)):
                 row, g_row, h_row = block[i], terms[i]["G"], terms[i]["H"]
                 for k in range(4):
                     add(parts[k][slots[row, np.uint64(first + k)]], g_row, h_row)
+
+
+@loop
+def add(sums: Any, g: int, h: int) -> None:
+    sums["G"] += g
+    sums["H"] += h
 
 
 @outer_loop
