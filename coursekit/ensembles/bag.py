@@ -13,7 +13,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from coursekit.checks import check_choice, check_number
-from coursekit.ensembles.bag_members import fit_members, member_outputs
+from coursekit.ensembles.bag_members import count_threads, fit_members, member_outputs
 from coursekit.ensembles.out_of_bag import (
     OutOfBag,
     mean_loss,
@@ -149,7 +149,7 @@ class Bag(SteppedEstimator):
     def _total(self, X: np.ndarray, first: int = 0) -> np.ndarray:
         members = self.estimators_[first:]
         if all(isinstance(member, Tree) for member in members):
-            return sum_trees(members, X, n_outputs=self._n_outputs)
+            return sum_trees(members, X, 1.0, self._n_outputs, count_threads(self.n_jobs))
         total = np.zeros((len(X), self._n_outputs))
         for index in range(first, len(self.estimators_)):
             total += self._outputs_of(index, X)

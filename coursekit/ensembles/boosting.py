@@ -98,9 +98,13 @@ class Booster(SteppedEstimator):
     def _start(self, n_rows: int) -> np.ndarray:
         return np.full((n_rows, *np.shape(self.initial_score_)), self.initial_score_)
 
+    def _n_threads(self) -> int:
+        return 1
+
     def _tree_sum(self, X: np.ndarray, first: int = 0) -> np.ndarray:
         rounds, n_scores = self.estimators_[first:], np.size(self.initial_score_)
-        sums = [_add_up([trees[k] for trees in rounds], X) for k in range(n_scores)]
+        n_threads = self._n_threads()
+        sums = [_add_up([trees[k] for trees in rounds], X, n_threads) for k in range(n_scores)]
         return np.column_stack(sums) if n_scores > 1 else sums[0]
 
     def _scores(self, X: ArrayLike) -> np.ndarray:
@@ -225,7 +229,7 @@ class BoostedClassifier(ClassifierMixin, Booster):
         return self.classes_[scores.argmax(axis=1) if scores.ndim == 2 else 1 * (scores >= 0)]
 
 
-def _add_up(trees: list[Tree], X: np.ndarray) -> np.ndarray:
+def _add_up(trees: list[Tree], X: np.ndarray, n_threads: int) -> np.ndarray:
     # Once a class is learned its trees are single leaves, which need not look at the rows.
     constant, asking = 0.0, []
     for tree in trees:
@@ -233,4 +237,4 @@ def _add_up(trees: list[Tree], X: np.ndarray) -> np.ndarray:
             constant += tree.value.item()
         else:
             asking.append(tree)
-    return constant + sum_trees(asking, X, n_outputs=1)[:, 0]
+    return constant + sum_trees(asking, X, n_outputs=1, n_threads=n_threads)[:, 0]

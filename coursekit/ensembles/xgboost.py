@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import repeat
@@ -23,7 +22,6 @@ from coursekit.trees.histogram.gain import Rules
 from coursekit.trees.histogram.grower import ALL_FEATURES, GrownTree, HistogramGrower
 
 BUILT_IN = (Squared, Logistic, CrossEntropy)
-ROWS_PER_THREAD = 2000  # fewer are predicted before a thread has started
 
 
 @dataclass(frozen=True)
@@ -152,15 +150,6 @@ class XGBoost(Booster):
     def _n_threads(self) -> int:
         n_jobs = 1 if self.n_jobs is None else check_number("n_jobs", self.n_jobs, whole=True)
         return 1 if n_jobs == 1 else effective_n_jobs(n_jobs)
-
-    def _tree_sum(self, X: np.ndarray, first: int = 0) -> np.ndarray:
-        add_up, n_threads = super()._tree_sum, min(self._n_threads(), len(X) // ROWS_PER_THREAD)
-        if n_threads <= 1 or len(self.estimators_) - first < 10:
-            return add_up(X, first)
-        with ThreadPoolExecutor(n_threads) as pool:
-            return np.concatenate(
-                list(pool.map(add_up, np.array_split(X, n_threads), repeat(first)))
-            )
 
     def _barred_features(self, n_features: int) -> Iterator[np.ndarray]:
         """For each tree, the features that it may not use at each depth."""

@@ -7,6 +7,7 @@ answer is translated back, so the user gets the minimum of the objective as they
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -59,12 +60,14 @@ def choose_basis(X: np.ndarray, weights: np.ndarray, l1: float, l2: float) -> Ba
     if not l1 and X.shape[1] >= len(X) > 1 and (narrow := _row_space(X, weights)):
         return narrow
     basis = standardise(X, weights)
-    if l1 or (X.shape[1] < len(X) and _well_conditioned(basis, weights, l2)):
+    products = _products(basis, weights)
+    if l1 or (X.shape[1] < len(X) and _well_conditioned(basis, products, l2)):
         return basis
     if l2:
         return _rotated(basis, weights)
-    worth_a_try = 50 < X.shape[1] < len(X)
-    return (worth_a_try and _without_repeats(basis, weights)) or _independent(basis, weights)
+    if 50 < X.shape[1] < len(X) and (quick := _without_repeats(basis, weights, products(1))):
+        return quick
+    return _independent(basis, weights)
 
 
 def unbuilt_basis(X: np.ndarray, weights: np.ndarray, l2: float) -> Basis | None:
@@ -73,7 +76,7 @@ def unbuilt_basis(X: np.ndarray, weights: np.ndarray, l2: float) -> Basis | None
     if table is None or not table.is_near():
         return None
     basis = Basis(table, table.centre, table.scale, table.centre)
-    return basis if _well_conditioned(basis, weights, l2) else None
+    return basis if _well_conditioned(basis, _products(basis, weights), l2) else None
 
 
 def summary(
@@ -149,17 +152,19 @@ def _is_flat(deviations: np.ndarray, mean: float) -> bool:
     return True
 
 
-def _well_conditioned(basis: Basis, weights: np.ndarray, l2: float) -> bool:
-    ridge = basis.strengths(0.0, l2).l2
+def _products(basis: Basis, weights: np.ndarray) -> Callable[[int], np.ndarray]:
+    """The design's products over every k-th row, worked out when first asked for."""
+    return cache(lambda k: gram(basis.design[::k], weights[::k].copy()))
+
+
+def _well_conditioned(basis: Basis, products: Callable[[int], np.ndarray], l2: float) -> bool:
+    ridge, n_rows = basis.strengths(0.0, l2).l2, len(basis.design)
     if ridge[1:].min() > 1e-7:
         return True
-    if len(ridge) > len(weights):
-        return False
     # Columns that are independent on some of the rows are independent on all.
-    stride = max(1, len(weights) // (50 * len(ridge)))
-    return any(
-        _safe_cholesky(gram(basis.design[::k], weights[::k].copy()) + np.diag(ridge)) is not None
-        for k in sorted({stride, 1}, reverse=True)
+    strides = sorted({max(1, n_rows // (50 * len(ridge))), 1}, reverse=True)
+    return len(ridge) <= n_rows and any(
+        _safe_cholesky(products(k) + np.diag(ridge)) is not None for k in strides
     )
 
 
@@ -221,12 +226,12 @@ def _row_space(X: np.ndarray, weights: np.ndarray) -> Basis | None:
     return _turned(factor[:, :-1], weights, X[0] + shift, back)
 
 
-def _without_repeats(basis: Basis, weights: np.ndarray) -> Basis | None:
+def _without_repeats(basis: Basis, weights: np.ndarray, products: np.ndarray) -> Basis | None:
     """A quick `_independent` for columns that are exact mixtures of others, as one-hot ones are.
 
     None if some column is only nearly such a mixture.
     """
-    table, products = basis.design[:, 1:], gram(basis.design, weights)[1:, 1:]
+    table, products = basis.design[:, 1:], products[1:, 1:]
     _, order, rank, _ = linalg.lapack.dpstrf(products, tol=1e-6, lower=True)
     kept, dropped = order[:rank] - 1, order[rank:] - 1
     factor = _safe_cholesky(products[kept][:, kept]) if rank and len(dropped) else None

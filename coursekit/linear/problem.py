@@ -89,7 +89,9 @@ class Problem:
         basis, (y, level) = None, self._centred_targets()
         is_large = X.size >= LARGE_TABLE and len(X) > 2 * X.shape[1]
         if is_large and isinstance(self.loss, Squared):
-            if len(X) > 5 * X.shape[1] and (short := summary(X, y, weights, l1, l2)):
+            # Many columns for the rows are often redundant, and then a summary needs a penalty.
+            is_tall = len(X) > (5 if l1 or l2 else 10) * X.shape[1]
+            if is_tall and (short := summary(X, y, weights, l1, l2)):
                 basis, y = short
                 weights = np.full(len(y), 1 / len(y))
         elif is_large and not (self.has_kinks or l1):

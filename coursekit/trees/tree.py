@@ -1,6 +1,7 @@
 """The one tree structure that stumps, trees, forests and boosters share."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from coursekit.trees.text import Names, rule_text, tree_text
 from coursekit.trees.walking import LEAF, Walker
 
 __all__ = ["LEAF", "Tree", "sum_trees", "threshold_between"]
+ROWS_PER_THREAD = 2000  # fewer are predicted before a thread has started
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,10 +96,12 @@ def sum_trees(
     X: np.ndarray,
     scales: Sequence[float] | np.ndarray | float = 1.0,
     n_outputs: int | None = None,
+    n_threads: int = 1,
 ) -> np.ndarray:
     """Σₜ scaleₜ · treeₜ(x) for each row x of X, with one column for each output.
 
-    `scales` is one number, or one for each tree. Give `n_outputs` if there may be no tree.
+    `scales` is one number, or one for each tree. Give `n_outputs` if there may be no tree. Threads
+    share the rows of a large job.
     """
     X = _table(X, max([tree.n_columns for tree in trees], default=0))
     total = np.zeros((len(X), n_outputs or trees[0].value.shape[1]))
@@ -106,10 +110,19 @@ def sum_trees(
     factors = np.full(len(trees), scales, dtype=np.float64).tolist()
     # Small trees take turns on rows that are still in the cache. A large tree stays there itself.
     chunk = max(2048, 8 * trees[0].n_nodes) if trees else 2048
-    for start in range(0, len(X), chunk):
-        walker, sums = Walker(X[start : start + chunk]), total[start : start + chunk]
-        for tree, scale in zip(trees, factors, strict=True):
-            walker.add(tree, scale, sums)
+    n_parts = max(1, min(n_threads, len(X) // ROWS_PER_THREAD)) if len(trees) >= 10 else 1
+
+    def add_up(rows: np.ndarray, totals: np.ndarray) -> None:
+        for start in range(0, len(rows), chunk):
+            walker, sums = Walker(rows[start : start + chunk]), totals[start : start + chunk]
+            for tree, scale in zip(trees, factors, strict=True):
+                walker.add(tree, scale, sums)
+
+    if n_parts == 1:
+        add_up(X, total)
+    else:
+        with ThreadPoolExecutor(n_parts) as pool:
+            list(pool.map(add_up, np.array_split(X, n_parts), np.array_split(total, n_parts)))
     return total
 
 

@@ -62,3 +62,12 @@ def test_the_text_names_features_classes_and_gaps():
     assert DecisionTreeRegressor().fit([[1], [1]], [2, 3]).to_text() == "always: 2.5"
     with pytest.raises(ValueError, match="2 feature names"):
         model.to_text(["age"])
+
+
+def test_threads_add_up_the_same_sums():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(6001, 3))
+    grower = TreeGrower(X[:400])
+    trees = [grower.grow(rng.normal(size=400), np.ones(400)) for _ in range(10)]
+    expected = sum(tree.predict(X) for tree in trees)
+    np.testing.assert_array_equal(sum_trees(trees, X, n_threads=3), expected)
