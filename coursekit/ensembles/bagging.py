@@ -95,7 +95,7 @@ class BaggingClassifier(Bagging, BagOfClassifiers):
         Keep `oob_decision_function_`, each row's answer from the members that never saw it (NaN
         if there are none), and `oob_score_`, the accuracy on the rows that have an answer.
     n_jobs : int or None
-        joblib's workers. They never change a seeded result.
+        Threads for our trees, or else joblib's workers. They never change a seeded result.
     random_state : int, RandomState or None
         Seeds the samples and the members.
 

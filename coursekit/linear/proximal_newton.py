@@ -94,14 +94,18 @@ def line_search(
     value: float,
     promised: float,
 ) -> tuple[np.ndarray, float, np.ndarray] | None:
-    """Halve the move until it keeps a part of its promise.
+    """Shorten the move until it keeps a part of its promise.
 
     `evaluate` gives a point's value and a by-product. Returns the new point with both.
     """
-    for halvings in range(60):
-        share = 0.5**halvings
+    share = 1.0
+    while share > 1e-18:
         trial = point + share * move
         trial_value, by_product = evaluate(trial)
         if trial_value < value - 1e-4 * share * max(promised, 0.0):
             return trial, trial_value, by_product
+        # The parabola through both values, with the promised slope, is lowest at this part.
+        excess = trial_value - value + share * promised
+        part = share * promised / (2 * excess) if excess > 0 else 0.5
+        share *= min(max(0.05, part), 0.5)
     return None

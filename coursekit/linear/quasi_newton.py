@@ -15,7 +15,7 @@ from coursekit.losses import Huber
 from coursekit.optimize.quadratic import factorise
 
 Inverse: TypeAlias = Callable[[np.ndarray], np.ndarray]
-MEMORY = 20  # how many moves are remembered
+MEMORY = 30  # how many moves are remembered
 ROWS_PER_COLUMN = 40  # in the sample for a rough Hessian
 MOVE, CHANGE, ROUGH_CHANGE = range(3)  # of a move: itself, the gradient's change, and R⁻¹ of that
 
