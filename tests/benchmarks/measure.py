@@ -61,8 +61,6 @@ def measure(case, model, data, clock):
         model.fit(data.X, data.y)
 
     first, memory = time_and_memory(fit, clock)
-    if memory and first < 1:  # a 2 MB page that the kernel hands out whole can spoil one reading
-        memory = min(memory, time_and_memory(fit, clock)[1])
     return Result(
         best_time(fit, clock, first),
         best_time(lambda: model.predict(data.X_test), clock, allowance=0.05),
