@@ -151,6 +151,8 @@ def gram(design: np.ndarray | Standardised, weights: np.ndarray) -> np.ndarray:
     """Σ weightᵢ · xᵢxᵢᵀ over the rows."""
     if isinstance(design, Standardised):
         return design.gram(weights)
+    if design.size < 20_000 and (weights == weights[0]).all():
+        return weights[0] * (design.T @ design)  # with no square root, a worked example stays exact
     columns, roots = design.T, np.sqrt(weights)
     if design.size < 20_000:
         weighted = columns * roots

@@ -76,7 +76,7 @@ def regularization_path(
     for points in _solutions(unit, np.array(grid, dtype=float)):
         coefs, intercepts = basis.model(points)
         coefs.flags.writeable = False
-        fits = zip(points, coefs, intercepts + level, coefs != 0, strict=True)
+        fits = zip(points, coefs, intercepts + level, selection(coefs), strict=True)
         for point, coef, intercept, now_selected in fits:
             entered, left = _changes(selected, now_selected, point if ratio else None)
             yield PathStep.from_frozen(
@@ -90,6 +90,11 @@ def regularization_path(
             )
             selected, t = now_selected, t + 1
     return Stop("finished", f"All {len(grid)} strengths were fitted.")
+
+
+def selection(coefs: np.ndarray) -> np.ndarray:
+    """Which features are in the model. `coefs` has a row for each strength."""
+    return coefs != 0
 
 
 def largest_strength(unit: Objective) -> float:
