@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
 
 import pytest
 
@@ -140,7 +141,11 @@ HARMLESS = {
 
 
 @pytest.mark.parametrize("changes", HARMLESS.values(), ids=HARMLESS)
-def test_mess_costs_nothing(grader, paper, changes):
+def test_mess_costs_nothing(grader, paper, changes, monkeypatch):
+    # The fixture's one second is there for endless loops. Importing scikit-learn can take as long.
+    for name, question in grader.assignment.questions.items():
+        usual = replace(question, seconds=Question.seconds)
+        monkeypatch.setitem(grader.assignment.questions, name, usual)
     marks = grader.mark(paper(changes), grader.default_numbers)
     assert [mark.feedback for mark in marks if not mark.passed] == []
 
