@@ -67,11 +67,22 @@ def grade(grader, tmp_path):
         ({"halve": BLANK}, "Not answered yet"),
     ],
 )
-def test_a_fault_costs_only_its_answer_even_if_the_next_one_calls_it(grader, paper, changes, cause):
+def test_a_fault_costs_only_its_answer_even_if_the_next_one_calls_it(
+    grader, paper, changes, cause, monkeypatch
+):
+    if cause == "result is over 16 MB":
+        allow_the_usual_time(grader, monkeypatch)
     first, *others = grader.mark(paper(changes), grader.default_numbers)
     assert first.score == 0
     assert cause in first.feedback
     assert [mark.score for mark in others] == [2, 4, 8]
+
+
+def allow_the_usual_time(grader, monkeypatch):
+    """The fixture's one second is for endless loops. A large import or result can take as long."""
+    for name, question in grader.assignment.questions.items():
+        usual = replace(question, seconds=Question.seconds)
+        monkeypatch.setitem(grader.assignment.questions, name, usual)
 
 
 HARMLESS = {
@@ -142,10 +153,7 @@ HARMLESS = {
 
 @pytest.mark.parametrize("changes", HARMLESS.values(), ids=HARMLESS)
 def test_mess_costs_nothing(grader, paper, changes, monkeypatch):
-    # The fixture's one second is there for endless loops. Importing scikit-learn can take as long.
-    for name, question in grader.assignment.questions.items():
-        usual = replace(question, seconds=Question.seconds)
-        monkeypatch.setitem(grader.assignment.questions, name, usual)
+    allow_the_usual_time(grader, monkeypatch)
     marks = grader.mark(paper(changes), grader.default_numbers)
     assert [mark.feedback for mark in marks if not mark.passed] == []
 
