@@ -28,7 +28,9 @@ parts:
       - file: chapters/17-gradient-boosting
       - file: chapters/18-xgboost
       - file: chapters/19-classic-or-neural
-      - file: chapters/20-case-study
+  - caption: "Part V. In practice"
+    chapters:
+      - file: chapters/22-case-study
   - caption: Appendices
     chapters:
       - file: appendices/notation

@@ -15,6 +15,7 @@ from sphinx.environment import BuildEnvironment
 from coursekit.errors import CoursekitError
 from coursekit.site.bibliography import ChapterReferences
 from coursekit.site.execution import STORED, Outputs, fingerprint
+from coursekit.site.folding import fold_optional_sections
 from coursekit.site.repository import find_repository
 from coursekit.viz.explorer import LIVE_LINK
 from coursekit.viz.page import STATIC
@@ -31,6 +32,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("env-before-read-docs", run_notebooks)
     app.connect("source-read", insert_outputs)
     app.connect("doctree-read", link_assignments, priority=400)
+    app.connect("doctree-resolved", fold_optional_sections)
     app.connect("html-page-context", finish_page, priority=900)
     app.connect("build-finished", remove_old_pages)
     app.add_directive("chapter-references", ChapterReferences)

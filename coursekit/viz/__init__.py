@@ -6,8 +6,9 @@ The views of the course's algorithms are in `coursekit.viz.views`.
 from coursekit.viz.explorer import Choice, Slider, explore
 from coursekit.viz.listing import source
 from coursekit.viz.notices import printed_warnings
+from coursekit.viz.page import verifying
 from coursekit.viz.players import figure, player, still
-from coursekit.viz.quizzes import Question, quiz
+from coursekit.viz.quizzes import Question, prediction, quiz
 from coursekit.viz.view import View
 
 __all__ = [
@@ -18,8 +19,10 @@ __all__ = [
     "explore",
     "figure",
     "player",
+    "prediction",
     "printed_warnings",
     "quiz",
     "source",
     "still",
+    "verifying",
 ]

@@ -15,10 +15,15 @@ from coursekit.viz.page import Display
 
 
 def source(
-    *functions: Any, equation: str = "", highlight: str | Sequence[str] = (), start: str = ""
+    *functions: Any,
+    equation: str = "",
+    highlight: str | Sequence[str] = (),
+    called_by: str = "",
+    start: str = "",
 ) -> Display:
     """List functions, methods or classes from the installed code, under a LaTeX `equation`.
 
+    `called_by` is an expression that runs the listed code, and is shown below it.
     Lines that contain a `highlight` text are marked. With `start`, the listing skips from the
     function's name to the first line that contains that text. A text that is in no line is an
     error, so the book cannot go on pointing at code that has changed. Long docstrings are left out.
@@ -34,9 +39,10 @@ def source(
     listing = listing.replace("<pre>", '<pre tabindex="0">')  # so that the keyboard can scroll it
     files = ", ".join(dict.fromkeys(f.__module__.replace(".", "/") + ".py" for f in functions))
     maths = f'<div class="math ck-equation">\\[{escape(equation)}\\]</div>' if equation else ""
+    call = f", run by <code>{escape(called_by)}</code>" if called_by else ""
     return Display(
         f'<figure class="coursekit coursekit-source">{maths}{listing}'
-        f"<figcaption>{escape(files)}</figcaption></figure>",
+        f"<figcaption>{escape(files)}{call}</figcaption></figure>",
         code,
     )
 

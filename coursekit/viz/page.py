@@ -14,6 +14,15 @@ def building_site() -> bool:
     return BUILD_VARIABLE in os.environ
 
 
+def verifying() -> bool:
+    """Is this notebook being run by the site's build or by pytest, and not by a reader?
+
+    A chapter asserts the numbers in its text under `if viz.verifying():`. A wrong number then
+    fails the build, while a reader can change any value and still run the whole chapter.
+    """
+    return building_site() or "PYTEST_VERSION" in os.environ
+
+
 @cache
 def _asset(name: str) -> str:
     return (STATIC / name).read_text(encoding="utf-8")

@@ -41,12 +41,19 @@ class Question:
 
 def quiz(*questions: Question) -> Display:
     """Ask the questions. Choosing an answer shows why it is right or wrong."""
+    return _ask({f"{number}.": question for number, question in enumerate(questions, start=1)})
+
+
+def prediction(question: Question) -> Display:
+    """Ask one question just before the figure that answers it."""
+    return _ask({"Predict first.": question})
+
+
+def _ask(questions: Mapping[str, Question]) -> Display:
     parts, key = [], []
-    for number, question in enumerate(questions, start=1):
+    for number, (label, question) in enumerate(questions.items(), start=1):
         group = f"q{secrets.token_hex(4)}"
-        parts.append(
-            f"<fieldset><legend>{number}. {_MARKDOWN.renderInline(question.text)}</legend>"
-        )
+        parts.append(f"<fieldset><legend>{label} {_MARKDOWN.renderInline(question.text)}</legend>")
         for position, (answer, why) in enumerate(question.choices(), start=1):
             right = answer == question.right
             if right:
