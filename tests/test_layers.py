@@ -7,7 +7,7 @@ import coursekit
 
 PACKAGE = Path(coursekit.__file__).parent
 FLOORS = [
-    {"checks", "compiling", "course", "errors"},
+    {"checks", "compiling", "course", "docstrings", "errors", "lazy"},
     {"tracing", "losses", "penalties", "datasets", "inputs"},
     {"optimize"},
     {"linear", "trees", "geometry"},

@@ -1,6 +1,7 @@
 """Steps, traces and hooks: how an algorithm is watched."""
 
-from coursekit.tracing.hooks import EarlyStopping, Hook, ProgressBar, Recorder, drive
+from coursekit.tracing.driver import Hook, drive
+from coursekit.tracing.hooks import EarlyStopping, ProgressBar, Recorder
 from coursekit.tracing.step import Step, Steps, Stop
 from coursekit.tracing.traces import Trace, trace
 

@@ -1,6 +1,7 @@
 """The base of every estimator: `fit` is nothing more than running through `steps`."""
 
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, is_classifier
 
 from coursekit.inputs import held_out_targets
-from coursekit.tracing.hooks import Hook, drive
+from coursekit.tracing.driver import Hook, drive
 from coursekit.tracing.step import Steps
 
 
@@ -29,15 +30,25 @@ class SteppedEstimator(BaseEstimator):
         """Learn from scratch, one step at a time. The model can predict after each step."""
         earlier_fit = self.checkpoint()
         self.restore({})
-        run = self._steps(X, y, sample_weight)
-        try:
-            first = next(run)
-        except Exception:
-            self.restore(earlier_fit)  # refused input must not cost a model that worked
-            raise
-        yield first
-        del first  # or its arrays would be kept for the whole fit
-        return (yield from run)
+        self._current_run = this_run = object()
+        with closing(self._steps(X, y, sample_weight)) as run:
+            try:
+                step = next(run)
+            except BaseException:
+                self.restore(earlier_fit)  # refused input must not cost a model that worked
+                raise
+            while True:
+                yield step
+                del step  # its arrays need not stay in memory while the next step is computed
+                if self._current_run is not this_run:
+                    raise RuntimeError(
+                        f"This {type(self).__name__} has been fitted again or restored since these "
+                        "steps began, so they cannot continue. Call steps(X, y) to start again."
+                    )
+                try:
+                    step = next(run)
+                except StopIteration as end:
+                    return end.value
 
     def fit(
         self,
@@ -70,7 +81,8 @@ class SteppedEstimator(BaseEstimator):
         }
 
     def restore(self, checkpoint: dict[str, Any]) -> None:
-        """Go back to a checkpoint."""
+        """Go back to a checkpoint. A run of `steps` that is under way cannot continue."""
+        self._current_run: object = None
         for name in self.checkpoint():
             delattr(self, name)
         for name, value in checkpoint.items():

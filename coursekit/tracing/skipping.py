@@ -5,8 +5,8 @@ from typing import Self
 
 from numpy.typing import ArrayLike
 
+from coursekit.tracing.driver import Hook
 from coursekit.tracing.estimator import SteppedEstimator
-from coursekit.tracing.hooks import Hook
 
 
 class SkippingEstimator(SteppedEstimator):

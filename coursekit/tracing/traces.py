@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from coursekit.tracing.hooks import Hook, as_hooks, drive
+from coursekit.tracing.driver import Hook, as_hooks, drive
 from coursekit.tracing.step import Stop
 
 if TYPE_CHECKING:
