@@ -8,7 +8,7 @@ import coursekit
 PACKAGE = Path(coursekit.__file__).parent
 FLOORS = [
     {"checks", "compiling", "course", "docstrings", "errors", "lazy"},
-    {"tracing", "losses", "penalties", "datasets", "inputs"},
+    {"tracing", "losses", "penalties", "datasets", "inputs", "standardising"},
     {"optimize"},
     {"linear", "trees", "geometry"},
     {"ensembles", "neural"},
