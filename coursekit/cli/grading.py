@@ -57,7 +57,7 @@ def prove(assignment: str, seeds: int) -> None:
 
 
 def _students(roster: Path | None, seed: str | None) -> list[Any]:
-    from coursekit.grading.classroom.roster import read_roster
+    from coursekit.grading.classroom.intake.roster import read_roster
 
     if roster and not seed:
         raise CoursekitError("--roster needs a secret --seed. Keep it: grading needs it too.")
@@ -120,7 +120,7 @@ def export() -> None:
 def gradescope(assignment: str, out: Path | None, roster: Path | None, seed: str | None) -> None:
     """Write the autograder zip for Gradescope."""
     from coursekit.grading.assignment import find_assignment
-    from coursekit.grading.classroom.gradescope import export
+    from coursekit.grading.classroom.platforms.gradescope import export
 
     found = find_assignment(assignment)
     out = out or Path(f"{found.name}-autograder.zip")

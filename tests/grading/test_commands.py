@@ -12,8 +12,8 @@ import pytest
 
 from coursekit.grading.classroom import batch
 from coursekit.grading.classroom.grader import Grader
-from coursekit.grading.classroom.gradescope import results_json
-from coursekit.grading.classroom.submissions import File, Submission
+from coursekit.grading.classroom.intake.submissions import File, Submission
+from coursekit.grading.classroom.platforms.gradescope import results_json
 from coursekit.grading.numbers import draw_numbers, printed_numbers
 from coursekit.grading.reading.cells import Cell, read_cells
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from coursekit.grading.assignment import Question
-from coursekit.grading.classroom.submissions import File, Submission
+from coursekit.grading.classroom.intake.submissions import File, Submission
 from coursekit.grading.reading.borrowing import borrowed
 from coursekit.grading.reading.cells import MAX_CODE, MAX_FILE, Cell
 from coursekit.grading.reading.paper import Paper

@@ -5,10 +5,10 @@ import zipfile
 import pytest
 
 from coursekit.errors import CoursekitError
-from coursekit.grading.classroom.output import file_names
-from coursekit.grading.classroom.roster import identify, read_roster
-from coursekit.grading.classroom.sheets import read_sheet
-from coursekit.grading.classroom.submissions import Submission, find_submissions
+from coursekit.grading.classroom.intake.roster import identify, read_roster
+from coursekit.grading.classroom.intake.submissions import Submission, find_submissions
+from coursekit.grading.classroom.platforms.sheets import read_sheet
+from coursekit.grading.classroom.results.output import file_names
 
 MOODLE = (
     "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade)\n"
@@ -72,7 +72,7 @@ def test_a_path_that_leaves_the_zip_is_refused(tmp_path, name):
 
 @pytest.mark.parametrize("limit", ["MAX_UNPACKED", "MAX_FILES"])
 def test_an_oversized_zip_is_refused(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(f"coursekit.grading.classroom.submissions.{limit}", 1)
+    monkeypatch.setattr(f"coursekit.grading.classroom.intake.submissions.{limit}", 1)
     with pytest.raises(CoursekitError, match="over"):
         find_submissions(zipped(tmp_path, "a.py", "b.py"))
 

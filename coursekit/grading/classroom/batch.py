@@ -19,8 +19,8 @@ from tqdm import tqdm
 from coursekit.errors import CoursekitError
 from coursekit.grading.assignment import Assignment
 from coursekit.grading.classroom.grader import Grader, Result, fingerprint, open_grader
-from coursekit.grading.classroom.output import STATE, write_whole
-from coursekit.grading.classroom.submissions import Submission
+from coursekit.grading.classroom.intake.submissions import Submission
+from coursekit.grading.classroom.results.output import STATE, write_whole
 from coursekit.grading.marking import Mark
 from coursekit.grading.reading.cells import Unreadable
 from coursekit.grading.running.isolation import end_with_parent, limit_memory

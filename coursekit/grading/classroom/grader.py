@@ -12,7 +12,12 @@ from typing import Any
 from coursekit.course import bundled_course
 from coursekit.errors import CoursekitError
 from coursekit.grading.assignment import Assignment
-from coursekit.grading.classroom.submissions import ZIP_FAULTS, Submission, is_clutter, read_member
+from coursekit.grading.classroom.intake.submissions import (
+    ZIP_FAULTS,
+    Submission,
+    is_clutter,
+    read_member,
+)
 from coursekit.grading.marking import Mark, Marker, Runner
 from coursekit.grading.numbers import printed_numbers
 from coursekit.grading.reading.borrowing import imported_modules

@@ -7,12 +7,12 @@ from coursekit.errors import CoursekitError
 from coursekit.grading.assignment import Assignment
 from coursekit.grading.classroom.batch import Job, grade_all
 from coursekit.grading.classroom.grader import Result
-from coursekit.grading.classroom.output import Output
+from coursekit.grading.classroom.intake.roster import identify, read_roster
+from coursekit.grading.classroom.intake.submissions import find_submissions
+from coursekit.grading.classroom.platforms.sheets import read_sheet
 from coursekit.grading.classroom.release import class_numbers
-from coursekit.grading.classroom.reports import overruled, write_reports
-from coursekit.grading.classroom.roster import identify, read_roster
-from coursekit.grading.classroom.sheets import read_sheet
-from coursekit.grading.classroom.submissions import find_submissions
+from coursekit.grading.classroom.results.output import Output
+from coursekit.grading.classroom.results.reports import overruled, write_reports
 from coursekit.grading.numbers import printed_numbers
 from coursekit.grading.reading.cells import read_cells
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from coursekit.errors import CoursekitError
 from coursekit.grading.assignment import SETTINGS, Assignment
-from coursekit.grading.classroom.output import file_names, write_whole
-from coursekit.grading.classroom.roster import Student
+from coursekit.grading.classroom.intake.roster import Student
+from coursekit.grading.classroom.results.output import file_names, write_whole
 from coursekit.grading.handout import handout_cells, notebook_text
 from coursekit.grading.numbers import draw_numbers
 from coursekit.grading.reading.cells import read_cells

@@ -13,10 +13,10 @@ import coursekit
 from coursekit.errors import CoursekitError
 from coursekit.grading.assignment import Assignment, load_assignment
 from coursekit.grading.classroom.grader import Result, open_grader
-from coursekit.grading.classroom.output import write_whole
+from coursekit.grading.classroom.intake.roster import Student, identify
+from coursekit.grading.classroom.intake.submissions import File, Submission, is_clutter
 from coursekit.grading.classroom.release import class_numbers, public_files
-from coursekit.grading.classroom.roster import Student, identify
-from coursekit.grading.classroom.submissions import File, Submission, is_clutter
+from coursekit.grading.classroom.results.output import write_whole
 
 _NEEDED = (
     "ipython joblib matplotlib nbformat numba numpy pandas psutil pytest scikit-learn scipy "

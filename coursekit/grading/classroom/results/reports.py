@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader
 from coursekit.errors import CoursekitError
 from coursekit.grading.assignment import Assignment
 from coursekit.grading.classroom.grader import Result
-from coursekit.grading.classroom.output import Output, file_names
+from coursekit.grading.classroom.results.output import Output, file_names
 from coursekit.grading.classroom.tables import Table, as_text, cell_at, heading, number, read_table
 
 GRADES = "grades.csv"

@@ -7,8 +7,8 @@ from itertools import takewhile
 from pathlib import Path
 
 from coursekit.errors import CoursekitError
-from coursekit.grading.classroom.roster import PARTICIPANT, Student, identify, spellings
-from coursekit.grading.classroom.submissions import Submission
+from coursekit.grading.classroom.intake.roster import PARTICIPANT, Student, identify, spellings
+from coursekit.grading.classroom.intake.submissions import Submission
 from coursekit.grading.classroom.tables import Table, cell_at, heading, number, read_table
 
 Row = list[str]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from coursekit.errors import CoursekitError
-from coursekit.grading.classroom.submissions import Submission
+from coursekit.grading.classroom.intake.submissions import Submission
 from coursekit.grading.classroom.tables import cell_at, heading, read_table
 
 # The columns that identify a student. The first that the roster has names them.

@@ -1,0 +1,1 @@
+"""What Moodle, Canvas and Gradescope write, and what they want back."""
