@@ -11,6 +11,9 @@ from coursekit.course import find_course
 course_argument = click.argument(
     "folder", type=click.Path(exists=True, file_okay=False, path_type=Path), default="."
 )
+quick_option = click.option(
+    "--quick", is_flag=True, help="A draft: only the first control of each explorer moves."
+)
 
 
 @click.command()
@@ -18,14 +21,15 @@ course_argument = click.argument(
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Instead of _build.")
 @click.option("--only", multiple=True, metavar="TEXT", help="Preview the pages named like this.")
 @click.option("--pdf", is_flag=True, help="Also print it to _build/book.pdf (needs Chromium).")
-def build(folder: Path, out: Path | None, only: tuple[str, ...], pdf: bool) -> None:
+@quick_option
+def build(folder: Path, out: Path | None, only: tuple[str, ...], pdf: bool, quick: bool) -> None:
     """Build the book as a static site, in _build/html."""
     course = find_course(folder)
     from coursekit.site.build import build_site
     from coursekit.site.pdf import find_browser, print_book
 
     browser = find_browser() if pdf else None
-    site = build_site(course, out, only)
+    site = build_site(course, out, only, quick)
     click.echo(f"The site is in {site}")
     if browser:
         click.echo(f"The PDF is {print_book(site, browser)}")
@@ -35,23 +39,25 @@ def build(folder: Path, out: Path | None, only: tuple[str, ...], pdf: bool) -> N
 @course_argument
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 @click.option("--open/--no-open", "open_browser", default=True, help="Open it in a browser.")
-def serve(folder: Path, port: int, open_browser: bool) -> None:
+@quick_option
+def serve(folder: Path, port: int, open_browser: bool, quick: bool) -> None:
     """Build the book, serve it on localhost and open it."""
     import webbrowser
 
-    from coursekit.site.serve import listen
+    from coursekit.site.serve import listen, showing_progress
 
     course = find_course(folder)
     # The port is taken first, so that nobody waits for a build only to hear that it is in use.
     with listen(course / "_build" / "html", port) as server:
-        from coursekit.site.build import build_site
-
-        click.echo("Building the book. The first time, this takes a few minutes.")
-        build_site(course)
         address = f"http://127.0.0.1:{server.server_port}/"
+        with showing_progress(server):
+            click.echo(f"Building the book, which takes a few minutes the first time: {address}")
+            if open_browser:
+                webbrowser.open(address)
+            from coursekit.site.build import build_site
+
+            build_site(course, quick=quick)
         click.echo(f"Serving the book at {address} (Ctrl+C stops it)")
-        if open_browser:
-            webbrowser.open(address)
         with suppress(KeyboardInterrupt):
             server.serve_forever()
 

@@ -14,10 +14,13 @@ from jupyter_book.sphinx import build_sphinx
 from coursekit.errors import CoursekitError
 
 
-def build_site(course: Path, out: Path | None = None, only: Sequence[str] = ()) -> Path:
+def build_site(
+    course: Path, out: Path | None = None, only: Sequence[str] = (), quick: bool = False
+) -> Path:
     """Build the site in `out`/html and return that folder.
 
-    With `only`, just the pages whose names contain one of those texts get their content.
+    With `only`, just the pages whose names contain one of those texts get their content. With
+    `quick`, just the first control of each explorer moves.
     """
     book, out = course / "book", (out or course / "_build").resolve()
     _check_target(out)
@@ -47,6 +50,7 @@ def build_site(course: Path, out: Path | None = None, only: Sequence[str] = ()) 
                 "external_toc_path": (book / "_toc.yml").as_posix(),
                 "latex_individualpages": False,
                 "coursekit_only": list(only),
+                "coursekit_quick": quick,
             },
             force_all=True,
             quiet=True,

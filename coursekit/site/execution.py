@@ -17,6 +17,8 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 
 import coursekit
 from coursekit.errors import CoursekitError
+from coursekit.viz.grid import GRID_TYPE
+from coursekit.viz.page import BUILD_VARIABLE
 
 CELL_SECONDS = 600
 STORED = "[0-9a-f]" * 64 + ".json"  # the names of stored outputs, as a glob
@@ -41,15 +43,15 @@ def fingerprint(book: Path) -> str:
 class Outputs:
     """The outputs of one notebook. Editing its prose does not run it again."""
 
-    def __init__(self, path: Path, store: Path, fingerprint: str) -> None:
-        self.path = path
+    def __init__(self, path: Path, store: Path, fingerprint: str, quick: bool = False) -> None:
+        self.path, self.quick = path, quick
         try:
             self.notebook = nbformat.read(path, as_version=4)
         except (ValueError, nbformat.ValidationError) as error:
             raise CoursekitError(f"{path} is not a notebook that can be read: {error}") from None
         self.cells = [cell for cell in self.notebook.cells if cell.cell_type == "code"]
         code = [(cell.source, cell.metadata.get("tags")) for cell in self.cells]
-        key = hashlib.sha256(json.dumps([fingerprint, code]).encode()).hexdigest()
+        key = hashlib.sha256(json.dumps([fingerprint, quick, code]).encode()).hexdigest()
         self.file = store / f"{key}.json"
 
     @property
@@ -58,8 +60,6 @@ class Outputs:
 
     def run(self) -> list[str]:
         """Run the notebook and store its outputs. Return what its cells wrote to stderr."""
-        from coursekit.viz.page import BUILD_VARIABLE
-
         # With no folders to look in, the kernel is this very Python and not one the user set up.
         kernels = KernelSpecManager(kernel_dirs=[])
         manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=kernels)
@@ -74,7 +74,7 @@ class Outputs:
         )
         # The notebooks run side by side, so each keeps to one core.
         one_core = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-        environment = {**os.environ, **one_core, BUILD_VARIABLE: "1"}
+        environment = {**os.environ, **one_core, BUILD_VARIABLE: "quick" if self.quick else "full"}
         try:
             client.execute(cwd=str(self.path.parent), env=environment, cleanup_kc=True)
         except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
@@ -93,8 +93,17 @@ class Outputs:
 
     def filled_in(self) -> Any:
         """The notebook with its stored outputs."""
-        stored = json.loads(self.file.read_text(encoding="utf-8")) if self.cells else []
-        for cell, outputs in zip(self.cells, stored, strict=True):
+        for cell, outputs in zip(self.cells, self._stored(), strict=True):
+            for output in outputs:
+                output.get("data", {}).pop(GRID_TYPE, None)
             cell.outputs = nbformat.from_dict(outputs)
         self.notebook.metadata.pop("widgets", None)  # or the page would fetch their runtime
         return self.notebook
+
+    def grids(self) -> dict[str, str]:
+        """The script with the pictures of each explorer, by its name."""
+        bundles = (output.get("data", {}) for outputs in self._stored() for output in outputs)
+        return {name: text for data in bundles for name, text in data.get(GRID_TYPE, {}).items()}
+
+    def _stored(self) -> list[list[dict[str, Any]]]:
+        return json.loads(self.file.read_text(encoding="utf-8")) if self.cells else []

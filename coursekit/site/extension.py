@@ -1,5 +1,6 @@
 """The Sphinx extension that `_config.yml` loads: notebook outputs, assets and links."""
 
+import shutil
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -16,8 +17,9 @@ from coursekit.errors import CoursekitError
 from coursekit.site.bibliography import ChapterReferences
 from coursekit.site.execution import STORED, Outputs, fingerprint
 from coursekit.site.folding import fold_optional_sections
+from coursekit.site.progress import PROGRESS
 from coursekit.site.repository import find_repository
-from coursekit.viz.explorer import LIVE_LINK
+from coursekit.viz.grid import LIVE_LINK
 from coursekit.viz.page import STATIC
 
 THEME = Path(__file__).parent / "static"
@@ -27,6 +29,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     # Sphinx reads every page again when one of these changes.
     app.add_config_value("coursekit_fingerprint", "", "env")
     app.add_config_value("coursekit_only", [], "env")
+    app.add_config_value("coursekit_quick", False, "env")
     app.add_config_value("coursekit_repository", None, "env")
     app.connect("config-inited", configure, priority=100)
     app.connect("env-before-read-docs", run_notebooks)
@@ -34,11 +37,13 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("doctree-read", link_assignments, priority=400)
     app.connect("doctree-resolved", fold_optional_sections)
     app.connect("html-page-context", finish_page, priority=900)
+    app.connect("build-finished", write_grids)
     app.connect("build-finished", remove_old_pages)
     app.add_directive("chapter-references", ChapterReferences)
     app.add_css_file("figures.css")
     app.add_css_file("book.css")
     app.add_js_file("player.js", loading_method="defer")
+    app.add_js_file("explorer.js", loading_method="defer")
     return {"parallel_read_safe": True}
 
 
@@ -59,12 +64,14 @@ def _outputs(app: Sphinx, page: str) -> Outputs | None:
     path = Path(app.env.doc2path(page))
     if path.suffix != ".ipynb":
         return None
-    return Outputs(path, Path(app.outdir).parent / "outputs", app.config.coursekit_fingerprint)
+    store = Path(app.outdir).parent / "outputs"
+    return Outputs(path, store, app.config.coursekit_fingerprint, app.config.coursekit_quick)
 
 
 def run_notebooks(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
-    def run(outputs: Outputs) -> str | None:
-        print(f"Running {outputs.path.name}", flush=True)
+    def run(number: int, outputs: Outputs) -> str | None:
+        message = f"Running {outputs.path.name} ({number} of {len(due)})"
+        PROGRESS.report(message, 0.85 * number / (len(due) + 1))
         try:
             for warning in outputs.run():
                 print(f"Left off the page: {warning}", flush=True)
@@ -73,10 +80,12 @@ def run_notebooks(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
         return None
 
     notebooks = [_outputs(app, page) for page in pages if _wanted(app, page)]
-    jobs = [delayed(run)(outputs) for outputs in notebooks if outputs and not outputs.ready]
+    due = [outputs for outputs in notebooks if outputs and not outputs.ready]
+    jobs = [delayed(run)(number, outputs) for number, outputs in enumerate(due, start=1)]
     failures = [text for text in Parallel(n_jobs=-1, prefer="threads")(jobs) if text]
     if failures:
         raise CoursekitError("\n\n".join(failures))
+    PROGRESS.report("Writing the pages", 0.85)
 
 
 def insert_outputs(app: Sphinx, page: str, source: list[str]) -> None:
@@ -125,11 +134,24 @@ def finish_page(app: Sphinx, page: str, template: str, context: dict[str, Any], 
         for label, url, icon in buttons:
             button = {"type": "link", "url": url, "tooltip": label, "icon": icon, "label": "link"}
             context["header_buttons"].insert(0, button)
-    context["body"] = context["body"].replace(LIVE_LINK, f"{LIVE_LINK}{live} to move the controls.")
+    context["body"] = context["body"].replace(LIVE_LINK, f"{LIVE_LINK}{live} to try other values.")
 
 
 def _describe(file: Any) -> str:
     return f"{file.filename} {file.attributes}"
+
+
+def write_grids(app: Sphinx, error: Exception | None) -> None:
+    """Give each explorer's pictures a file, which its page loads when the reader comes near."""
+    if error or app.builder.name != "html":
+        return
+    folder = Path(app.outdir, "_static", "grids")
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    for page in app.env.found_docs:
+        if _wanted(app, page) and (outputs := _outputs(app, page)):
+            for name, script in outputs.grids().items():
+                (folder / f"{name}.js").write_text(script, encoding="utf-8")
 
 
 def remove_old_pages(app: Sphinx, error: Exception | None) -> None:
@@ -148,7 +170,7 @@ def remove_old_pages(app: Sphinx, error: Exception | None) -> None:
             if file.is_file() and file.relative_to(app.outdir) not in offered:
                 file.unlink()
     store = Path(app.outdir).parent / "outputs"
-    if not app.config.coursekit_only:
+    if not (app.config.coursekit_only or app.config.coursekit_quick):
         in_use = {outputs.file for page in app.env.found_docs if (outputs := _outputs(app, page))}
         for file in set(store.glob(STORED)) - in_use:
             file.unlink()

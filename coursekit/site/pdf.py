@@ -93,7 +93,7 @@ def one_page(site: Path) -> str:
 
 def _article(name: str, page: BeautifulSoup, pages: dict[str, BeautifulSoup]) -> str:
     article = page.select("article.bd-article")[0]
-    for tag in article.select("script, .headerlink, .ck-live-link"):
+    for tag in article.select("script, .headerlink, .ck-live"):
         tag.decompose()
     for solution in article.select("details"):
         solution["open"] = ""

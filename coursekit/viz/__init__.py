@@ -3,7 +3,8 @@
 The views of the course's algorithms are in `coursekit.viz.views`.
 """
 
-from coursekit.viz.explorer import Choice, Slider, explore
+from coursekit.viz.controls import Choice, Slider
+from coursekit.viz.explorer import explore
 from coursekit.viz.listing import source
 from coursekit.viz.notices import printed_warnings
 from coursekit.viz.page import verifying

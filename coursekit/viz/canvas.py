@@ -17,6 +17,7 @@ from coursekit.viz.view import View
 POINTS_PER_INCH = 72
 PANEL_SIZES = {1: (5.6, 3.5), 3: (2.7, 2.7)}
 PAIRED_SIZE = (4.0, 3.4)
+ID_PREFIX = re.compile(r"k[0-9a-f]{6}-")  # what makes the ids of one piece of SVG its own
 
 
 class Canvas:

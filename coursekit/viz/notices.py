@@ -6,6 +6,18 @@ from contextlib import contextmanager
 
 
 @contextmanager
+def recorded_warnings(form: str = "{message}") -> Iterator[list[str]]:
+    """Give a list that, once the block ends, holds each different warning in that `form`."""
+    lines: list[str] = []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        yield lines
+    lines += dict.fromkeys(
+        form.format(kind=each.category.__name__, message=each.message) for each in caught
+    )
+
+
+@contextmanager
 def printed_warnings() -> Iterator[None]:
     """Print each warning as ordinary output, without the file and line that it came from.
 
@@ -13,8 +25,7 @@ def printed_warnings() -> Iterator[None]:
     ...     warnings.warn("the rate is too large", RuntimeWarning)
     RuntimeWarning: the rate is too large
     """
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
+    with recorded_warnings("{kind}: {message}") as lines:
         yield
-    for line in dict.fromkeys(f"{each.category.__name__}: {each.message}" for each in caught):
+    for line in lines:
         print(line)

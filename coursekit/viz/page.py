@@ -23,6 +23,11 @@ def verifying() -> bool:
     return building_site() or "PYTEST_VERSION" in os.environ
 
 
+def quick_build() -> bool:
+    """Is this a draft of the site, in which an explorer draws only a few settings?"""
+    return os.environ.get(BUILD_VARIABLE) == "quick"
+
+
 @cache
 def _asset(name: str) -> str:
     return (STATIC / name).read_text(encoding="utf-8")

@@ -37,10 +37,10 @@ def player(views: View | Mapping[str, View], label: str = "Run") -> Display:
     for view in named.values():
         canvas = Canvas(view)
         frames = [canvas.frame(i) for i in range(view.frames)]
-        runs.append({"panels": _panels(canvas), "frames": frames, "still": view.still})
+        runs.append({"panels": panels_html(canvas), "frames": frames, "still": view.still})
         if len(runs) == 1:
             layers, caption = frames[view.still]
-            picture, alt = _panels(canvas, layers), view.alt
+            picture, alt = panels_html(canvas, layers), view.alt
     # With "<" escaped, no caption can close the script element that holds the data.
     data = json.dumps(runs, ensure_ascii=False).replace("</", "<\\/").replace("<!", "\\u003c!")
     buttons = "".join(
@@ -84,11 +84,12 @@ def still_html(canvas: Canvas, frame: int) -> str:
     below = f'<figcaption class="ck-caption">{escape(caption)}</figcaption>' if caption else ""
     return (
         '<figure class="coursekit coursekit-still tex2jax_ignore mathjax_ignore">'
-        f"{_panels(canvas, layers)}{below}</figure>"
+        f"{panels_html(canvas, layers)}{below}</figure>"
     )
 
 
-def _panels(canvas: Canvas, layers: list[str] | None = None) -> str:
+def panels_html(canvas: Canvas, layers: list[str] | None = None) -> str:
+    """The backgrounds of a canvas, with the layers of one frame over them."""
     panels = "".join(
         f'<svg viewBox="0 0 {canvas.width} {canvas.height}" aria-hidden="true">'
         f'<g>{background}</g><g class="ck-moving">{layers[n] if layers else ""}</g></svg>'

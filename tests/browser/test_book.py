@@ -36,6 +36,19 @@ SCRUB = """player => {
 }"""
 
 
+# Moves each control of an explorer to its last value, and counts the different pictures.
+SWEEP = """async explorer => {
+  const pictures = new Set();
+  for (const control of [null, ...explorer.querySelectorAll("input, select")]) {
+    if (control?.options) control.selectedIndex = control.length - 1;
+    else if (control) control.value = control.value === control.max ? 0 : control.max;
+    await explorer.update();
+    pictures.add(explorer.querySelector(".ck-panels").innerHTML);
+  }
+  return pictures.size;
+}"""
+
+
 @pytest.fixture(scope="module")
 def site(browser_program):
     subprocess.run([sys.executable, "-m", "coursekit", "build", COURSE], check=True)
@@ -56,6 +69,8 @@ def test_every_page(site, visit, serious_violations, name):
             assert all(
                 caption and not re.search(r"\bnan\b", caption) for caption in run["captions"]
             )
+    for explorer in page.locator(".coursekit-explorer").all():
+        assert explorer.evaluate(SWEEP) > 1
     expect(page.locator("mjx-merror, mjx-mtext[style*='color: red']")).to_have_count(0)
     expect(page.locator("article .math:not(:has(mjx-container))")).to_have_count(0)
     assert serious_violations(page, "article.bd-article") == []

@@ -46,7 +46,7 @@ def test_serve_builds_and_serves(small_course):
         command, cwd=course / "book", stdout=subprocess.PIPE, text=True
     ) as server:
         try:
-            address = next(line for line in server.stdout if "http://" in line).split()[4]
+            address = next(line for line in server.stdout if "Serving" in line).split()[4]
             assert b"42 it is" in urlopen(f"{address}one.html").read()
         finally:
             server.terminate()

@@ -14,7 +14,6 @@ from coursekit.trees.stump import sweep_two_classes
 from coursekit.viz.canvas import Canvas
 from coursekit.viz.explorer import Explorer
 from coursekit.viz.marks import classes_in_plane, spaced
-from coursekit.viz.page import BUILD_VARIABLE
 
 
 def labelled(frames=3, word="at"):
@@ -91,15 +90,6 @@ def test_an_explorer_refits_scrubs_and_reports():
     assert "caption on0" in explorer.picture.value
     explorer.controls["n"].value = 5
     assert (explorer.picture.value, "&lt;too far&gt;" in explorer.notice.value) == ("", True)
-
-
-def test_on_the_site_an_explorer_is_a_still_whose_extremes_were_tried(monkeypatch):
-    monkeypatch.setenv(BUILD_VARIABLE, "1")
-    html = viz.explore(fragile, n=viz.Slider("n", 1, 4, 2))._repr_html_()
-    assert "caption at1" in html
-    assert "<input" not in html
-    with pytest.raises(ValueError, match="too far"):
-        viz.explore(fragile, n=viz.Slider("n", 1, 5, 2))
 
 
 def test_source_is_the_installed_code():
