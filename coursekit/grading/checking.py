@@ -14,7 +14,6 @@ from coursekit.grading.reading.cells import Cell, named_assignment, read_cells
 from coursekit.grading.reading.paper import Paper
 from coursekit.grading.running.execution import copied
 from coursekit.grading.running.plain import AnswerError
-from coursekit.grading.running.processes import Processes
 from coursekit.grading.suite import Suite, with_suite
 
 
@@ -63,6 +62,8 @@ def _check_live(assignment: Assignment, name: str, namespace: dict[str, Any]) ->
 
 def check_file(path: Path, assignment_name: str | None = None) -> list[Mark]:
     """How each answer in a saved notebook or script does, read as the grader will read it."""
+    from coursekit.grading.running.processes import Processes  # a browser has no processes
+
     cells = read_cells(path)
     if assignment_name:
         assignment = find_assignment(assignment_name)

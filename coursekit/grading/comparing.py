@@ -1,5 +1,7 @@
 """Finds the first place where a result differs from the reference, and shows values briefly."""
 
+import math
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -89,7 +91,7 @@ def _as_array(value: Any) -> np.ndarray:
 
 
 def show(value: Any, limit: int = 400) -> str:
-    """A value on one line, as a student could type it."""
+    """A value on one line, rounded for reading."""
     if isinstance(value, np.ndarray | np.generic) or hasattr(value, "to_numpy"):
         array = np.asarray(value)
         if array.size > 60:
@@ -108,3 +110,29 @@ def show(value: Any, limit: int = 400) -> str:
     else:
         text = repr(value)
     return text if len(text) <= limit else text[:limit] + " ..."
+
+
+def as_code(value: Any, limit: int = 900) -> str:
+    """Python that builds exactly this value. What cannot be typed is described, within `<>`."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, np.ndarray) and value.size <= limit:
+        text = f"np.array({as_code(value.tolist(), sys.maxsize)})"
+        if value.size == 0:
+            text = f"np.empty({value.shape}, dtype={value.dtype.name!r})"
+    elif isinstance(value, float) and not math.isfinite(value):
+        text = repr(value).replace("inf", "np.inf").replace("nan", "np.nan")
+    elif isinstance(value, list | tuple):
+        inside = ", ".join(as_code(item, limit) for item in value)
+        text = f"[{inside}]" if isinstance(value, list) else f"({inside}{',' * (len(value) == 1)})"
+    elif isinstance(value, Mapping):
+        pairs = (f"{as_code(key)}: {as_code(item, limit)}" for key, item in value.items())
+        text = "{" + ", ".join(pairs) + "}"
+    elif callable(value):
+        text = show(value, limit)
+    else:
+        text = "" if hasattr(value, "shape") else repr(value)
+    if 0 < len(text) <= limit:
+        return text
+    shape = f" of shape {value.shape}" if hasattr(value, "shape") else ""
+    return f"<{type(value).__name__}{shape}>"

@@ -1,13 +1,12 @@
 """What an assignment's tests work with: the `answer` fixture, and `shown_as`."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from coursekit.grading.comparing import first_difference, show
+from coursekit.grading.comparing import as_code, first_difference, show
 from coursekit.grading.running.execution import copied
 from coursekit.grading.running.plain import AnswerError, Opaque
 
@@ -63,7 +62,7 @@ class Answer:
         except AnswerError as error:
             if str(error).startswith("Not answered"):
                 raise
-            raise WrongAnswer(f"{self._call(reference, args)}\n{error}") from None
+            raise WrongAnswer(f"{self._call(args)}\n{error}") from None
         self._compare(received, reference, args, slips or {}, (rtol, atol), reveal=True)
 
     def equals(
@@ -97,7 +96,7 @@ class Answer:
         difference = first_difference(_result(reference, args), received, *tolerances)
         if difference is None:
             return
-        lines = [self._call(reference, args)] if reveal else []
+        lines = [self._call(args)] if reveal else []
         if difference.where:
             place = ", ".join(difference.where)
             is_counted = not all(part.startswith("field") for part in difference.where)
@@ -110,13 +109,9 @@ class Answer:
         named = (s for s, wrong in slips.items() if _explains(wrong, args, received, tolerances))
         raise WrongAnswer("\n".join(filter(None, lines)), next(named, ""))
 
-    def _call(self, reference: Function, args: tuple[Any, ...]) -> str:
-        shown = [show(argument) for argument in args]
-        parameters = inspect.signature(reference).parameters.values()
-        for at, parameter in enumerate(list(parameters)[: len(args)]):
-            if parameter.kind is parameter.POSITIONAL_OR_KEYWORD:
-                shown[at] = f"{parameter.name}={shown[at]}"
-        return f"{self.name}({', '.join(shown)})"
+    def _call(self, args: tuple[Any, ...]) -> str:
+        """The call as a student can paste it. Their parameters may have any names."""
+        return f"{self.name}({', '.join(map(as_code, args))})"
 
 
 def _result(function: Function, args: tuple[Any, ...]) -> Any:

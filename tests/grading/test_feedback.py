@@ -34,7 +34,7 @@ def check(assignment, capsys, monkeypatch):
 
 def test_a_check_shows_the_input_both_results_and_the_slip(check):
     lines = check("halve", "halve = lambda x: 2 * x").splitlines()
-    x = np.array(eval(lines[1].strip().removeprefix("halve(x=")[:-1]))
+    x = eval(lines[1], {"np": np, "halve": lambda x: x})
     assert eval(lines[2].partition("expected:")[2]) == list(x / 2)
     assert eval(lines[3].partition("received:")[2]) == list(x * 2)
     assert lines[4].strip() == "Likely slip: It doubles."
