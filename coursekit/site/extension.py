@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from docutils import nodes
 from joblib import Parallel, delayed
-from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 
 from coursekit.errors import CoursekitError
+from coursekit.site import hands_on
 from coursekit.site.bibliography import ChapterReferences
 from coursekit.site.execution import STORED, Outputs, fingerprint
 from coursekit.site.folding import fold_optional_sections
@@ -34,7 +33,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("config-inited", configure, priority=100)
     app.connect("env-before-read-docs", run_notebooks)
     app.connect("source-read", insert_outputs)
-    app.connect("doctree-read", link_assignments, priority=400)
+    hands_on.connect(app)
     app.connect("doctree-resolved", fold_optional_sections)
     app.connect("html-page-context", finish_page, priority=900)
     app.connect("build-finished", write_grids)
@@ -54,6 +53,12 @@ def configure(app: Sphinx, config: Config) -> None:
     repository = find_repository(options.get("repository_url"), options.get("repository_branch"))
     config.coursekit_repository = repository
     options["repository_url"] = repository.url if repository else ""
+    # Jupyter Book's own `launch_buttons` need the book's folder, and a branch with a name.
+    options["path_to_docs"] = "book"
+    if repository:
+        options["repository_branch"] = repository.named_branch(Path(app.srcdir))
+    else:
+        options["launch_buttons"] = {}
 
 
 def _wanted(app: Sphinx, page: str) -> bool:
@@ -100,23 +105,6 @@ def insert_outputs(app: Sphinx, page: str, source: list[str]) -> None:
         source[0] = source[0].partition("\n")[0]
 
 
-def link_assignments(app: Sphinx, doctree: nodes.document) -> None:
-    """In JupyterLab such a link opens the notebook. On the site it downloads it."""
-    repository = app.config.coursekit_repository
-    for link in list(doctree.findall(addnodes.pending_xref)):
-        if not link["reftarget"].startswith("../exercises/"):
-            continue
-        file = link["reftarget"].removeprefix("../") + ".ipynb"
-        new: list[nodes.Node] = [*link.children]
-        if not app.config.coursekit_only:
-            new = [addnodes.download_reference("", "", *new, reftarget=f"/../{file}")]
-            new[0].source, new[0].line = link.source, link.line
-        if repository:
-            binder = nodes.reference(text="open it on Binder", refuri=repository.binder(file))
-            new += [nodes.Text(" ("), binder, nodes.Text(")")]
-        link.replace_self(new)
-
-
 def finish_page(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
     # Thebe is switched off, but its scripts still load, and throw an error.
     for files in (context["script_files"], context["css_files"]):
@@ -130,7 +118,8 @@ def finish_page(app: Sphinx, page: str, template: str, context: dict[str, Any], 
         if source.suffix == ".ipynb":
             binder = repository.binder(f"book/{page}.ipynb")
             live = f'<a href="{escape(binder)}">Run this live on Binder</a>'
-            buttons.append(("Run this page on Binder", binder, "fas fa-rocket"))
+            if not app.config.html_theme_options["launch_buttons"].get("binderhub_url"):
+                buttons.append(("Run this page on Binder", binder, "fas fa-rocket"))
         for label, url, icon in buttons:
             button = {"type": "link", "url": url, "tooltip": label, "icon": icon, "label": "link"}
             context["header_buttons"].insert(0, button)
@@ -160,7 +149,7 @@ def remove_old_pages(app: Sphinx, error: Exception | None) -> None:
     current = {*app.env.found_docs, "search", "genindex", "py-modindex", "index"}
     for file in Path(app.outdir).rglob("*.html"):
         page = file.relative_to(app.outdir).with_suffix("").as_posix()
-        if page not in current and not page.startswith("_"):
+        if page not in current and not page.startswith(("_", f"{hands_on.FOLDER}/")):
             file.unlink()
     # The site offers sources and assignments for download, and a withdrawn one must go too.
     offered = {Path("_downloads", name) for _, name in app.env.dlfiles.values()}

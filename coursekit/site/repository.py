@@ -2,7 +2,10 @@
 
 import os
 import re
+import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from coursekit.errors import CoursekitError
@@ -19,6 +22,16 @@ class Repository:
     @property
     def url(self) -> str:
         return f"https://{self.host}/{self.path}"
+
+    def named_branch(self, checkout: Path) -> str:
+        """The branch by its name, because nbgitpuller and Colab do not understand `HEAD`."""
+        if self.branch != "HEAD":
+            return self.branch
+        name = os.environ.get("GITHUB_REF_NAME", "")
+        with suppress(OSError):  # git may not be installed
+            command = ["git", "-C", str(checkout), "branch", "--show-current"]
+            name = name or subprocess.run(command, capture_output=True, text=True).stdout.strip()
+        return name or "main"
 
     def binder(self, file: str) -> str:
         """The link that opens a file of the repository in JupyterLab, on Binder."""

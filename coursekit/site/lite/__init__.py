@@ -1,0 +1,1 @@
+"""The JupyterLite site in which students do assignments with nothing installed."""

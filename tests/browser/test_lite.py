@@ -1,0 +1,153 @@
+"""A student who has only the site's address does an assignment, and hands it in."""
+
+import csv
+import io
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+from threading import Thread
+
+import pytest
+from nbformat import write
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from playwright.sync_api import expect
+
+from coursekit.course import bundled_course
+from coursekit.site.serve import listen
+
+NAME = "05-gradient-descent"
+PATIENCE = {"timeout": 180_000}
+RIGHT = "def descent_step(point, slope, rate): return point - rate * slope"
+
+
+def coursekit(*words):
+    subprocess.run([sys.executable, "-m", "coursekit", *map(str, words)], check=True)
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory, browser_program):
+    folder = tmp_path_factory.mktemp("lite")
+    (folder / "book/chapters").mkdir(parents=True)
+    for name in ("_config.yml", "book/favicon.svg"):
+        shutil.copy(bundled_course() / name, folder / name)
+    for name in (NAME, "16-adaboost"):
+        shutil.copytree(bundled_course() / "exercises" / name, folder / "exercises" / name)
+    # The instructor has tried the assignment, in the students' file.
+    own = folder / "exercises" / NAME
+    shutil.copy(own / "instructor/solution.ipynb", own / "exercise.ipynb")
+    toc = "format: jb-book\nroot: index\nchapters:\n- file: chapters/one\n"
+    (folder / "book/_toc.yml").write_text(toc)
+    (folder / "book/index.md").write_text("# Home\n\n```text\n%pip install ADDRESS\n```\n")
+    cells = [
+        new_markdown_cell("# One"),
+        new_code_cell("import numpy as np\n\nnp.arange(8).sum()", metadata={"tags": ["try-it"]}),
+        new_code_cell("only_in_the_book = 1"),
+        new_markdown_cell(f"Do the [graded assignment](../../exercises/{NAME}/exercise.ipynb)."),
+    ]
+    chapter = new_notebook(cells=cells, metadata={"language_info": {"name": "python"}})
+    write(chapter, folder / "book/chapters/one.ipynb")
+    coursekit("build", folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def site(course):
+    with listen(course / "_build", 0) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/html/"
+        server.shutdown()
+
+
+def cell(page, text):
+    return page.locator(".jp-CodeCell", has=page.locator(".cm-content", has_text=text)).first
+
+
+def run(page, text, source=None):
+    """Run the cell that holds `text`, with another source if one is given."""
+    page.locator(".jp-KernelStatus-success").wait_for(**PATIENCE)
+    found = cell(page, text)
+    found = page.locator(".jp-Cell").nth(int(found.get_attribute("data-windowed-list-index")))
+    editor = found.locator(".cm-content")
+    editor.click()
+    if source:
+        editor.fill(source)
+    page.keyboard.press("Control+Enter")
+    return found.locator(".jp-OutputArea")
+
+
+def wait_until_saved(page):
+    page.wait_for_timeout(100)
+    expect(page.locator(".jp-NotebookPanel.jp-mod-dirty, .jp-mod-dirty")).to_have_count(0)
+
+
+def test_from_the_chapter_to_a_mark(course, site, visit, tmp_path):
+    page = visit(f"{site}chapters/one.html", strict=False)
+    loaded = page.evaluate("performance.getEntriesByType('resource').map(each => each.name)")
+    assert not [address for address in loaded if "/lite/" in address]
+    page.get_by_role("link", name="graded assignment").click()
+    expect(page.get_by_text("kept in this browser only").last).to_be_visible(**PATIENCE)
+
+    run(page, "checker(")
+    run(page, "def descent_step", RIGHT.replace("-", "+"))
+    expect(run(page, 'check("descent_step")')).to_contain_text("sign", **PATIENCE)
+    run(page, "def descent_step", RIGHT)
+    expect(run(page, 'check("descent_step")')).to_contain_text("PASSED", **PATIENCE)
+
+    run(page, "by_hand = ", "while True: pass")
+    page.get_by_role("button", name="Restart the kernel", exact=True).click()
+    page.get_by_role("button", name="Confirm Kernel Restart").click()
+    expect(run(page, "while True", "by_hand = 6 * 7; by_hand")).to_contain_text("42", **PATIENCE)
+    wait_until_saved(page)
+
+    tests = course / "exercises" / NAME / "test_public.py"
+    tests.write_text(tests.read_text(encoding="utf-8") + "\n# Published again.\n", encoding="utf-8")
+    coursekit("build", course)
+    page.reload()
+    expect(cell(page, RIGHT)).to_be_visible(**PATIENCE)
+
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download").click()
+    assert download.value.suggested_filename == f"{NAME}.ipynb"
+    download.value.save_as(tmp_path / "papers/ada.ipynb")
+    coursekit("grade", NAME, tmp_path / "papers", "--out", tmp_path / "results")
+    with (tmp_path / "results/grades.csv").open(encoding="utf-8-sig") as file:
+        (row,) = csv.DictReader(file)
+    assert (row["status"], row["descent_step"], row["score"]) == ("graded", "2", "2")
+
+
+def test_try_it_holds_the_tagged_cells(site, visit):
+    page = visit(f"{site}chapters/one.html", strict=False)
+    page.get_by_role("link", name="Try it").click()
+    expect(run(page, "np.arange")).to_contain_text("28", **PATIENCE)
+    expect(page.locator(".jp-CodeCell")).to_have_count(1)
+
+
+def test_only_the_blank_copy_of_a_linked_assignment_is_published(course):
+    lite = course / "_build/html/lite"
+    wheel = zipfile.ZipFile(io.BytesIO(next(lite.glob("coursekit-*.whl")).read_bytes()))
+    files = {name: wheel.read(name) for name in wheel.namelist() if "/_course/" in name}
+    assert {name.split("/exercises/")[1] for name in files} == {
+        f"{NAME}/{file}" for file in ("assignment.toml", "exercise.ipynb", "test_public.py")
+    }
+    assert not [name for name in wheel.namelist() if "/instructor/" in name]
+    files |= {path: path.read_bytes() for path in lite.glob("[fh]*/**/*.ipynb")}
+    assert lite / f"handouts/{NAME}.ipynb" in files
+    for name, content in files.items():
+        assert b"SOLUTION" not in content, name
+        assert "adaboost" not in str(name)
+
+
+def test_the_line_for_colab_installs_the_package_and_its_checks(course, site, visit, tmp_path):
+    page = visit(f"{site}index.html")
+    expect(page.locator("[data-wheel]")).to_contain_text(f"%pip install {site}lite/")
+    address = page.locator("[data-wheel]").inner_text().split()[-1]
+    pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--no-compile"]
+    subprocess.run([*pip, "--target", tmp_path, address], check=True)
+    cells = json.loads((course / f"_build/html/lite/handouts/{NAME}.ipynb").read_bytes())["cells"]
+    first = next("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    code = f"{first}\n{RIGHT}\ncheck('descent_step')\nimport coursekit; print(coursekit.__file__)"
+    result = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True)
+    assert b"PASSED" in result.stdout, result.stderr
+    assert str(tmp_path).encode() in result.stdout
