@@ -4,6 +4,7 @@ import ast
 import inspect
 import json
 import re
+import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
@@ -97,11 +98,8 @@ def not_entered(functions, expression, names):
         modules = [vars(m) for name, m in sys.modules.items() if name.startswith("coursekit")]
         for scope in [*modules, names]:
             for name, value in list(scope.items()):
-                if inspect.isfunction(inspect.getattr_static(type(value), "__call__", None)) or (
-                    type(value).__module__.startswith("numba")
-                ):
-                    with suppress(AttributeError):
-                        patch.setitem(scope, name, value.py_func)
+                if type(value).__module__.startswith("numba") and hasattr(value, "py_func"):
+                    patch.setitem(scope, name, value.py_func)
         previous = sys.gettrace()
         sys.settrace(on_call)
         try:
@@ -168,3 +166,14 @@ def test_run_all_survives_a_readers_edits(chapter, factor, monkeypatch):
             n_edits += number.value != before
         cell.run(names)
     assert n_edits
+
+
+def test_try_it_runs_with_numpy_alone(chapter):
+    cells = [cell for cell in code_cells(chapter) if "try-it" in cell.tags]
+    assert cells or "case-study" in chapter.stem
+    absent = ["matplotlib", "numba", "pandas", "scipy", "sklearn", "sympy", "joblib", "tqdm"]
+    code = [f"__import__('sys').modules.update(dict.fromkeys({absent}))"]
+    code += [ast.unparse(cell.tree) for cell in cells]
+    result = subprocess.run([sys.executable, "-c", "\n".join(code)], capture_output=True)
+    assert result.returncode == 0, result.stderr.decode()
+    assert bool(result.stdout) == bool(cells)

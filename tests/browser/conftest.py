@@ -26,7 +26,8 @@ def visit(browser):
         if strict:
             page.on("pageerror", lambda error: problems.append(str(error)))
             page.on("console", lambda line: line.type == "error" and problems.append(line.text))
-        page.route(lambda url: not url.startswith(("http://127.0.0.1:", "file:")), refuse)
+        # On the context, so that a service worker's requests are seen too.
+        contexts[-1].route(lambda url: not url.startswith(("http://127.0.0.1:", "file:")), refuse)
         page.goto(address)
         return page
 

@@ -89,6 +89,22 @@ def test_a_published_page_links_to_binder_and_hides_the_credential(small_course)
     assert not any(b"hunter2" in file.read_bytes() for file in files)
 
 
+def test_launch_buttons_name_the_books_folder_and_a_branch(small_course, monkeypatch):
+    course = small_course("1")
+    with (course / "_config.yml").open("a") as settings:
+        settings.write("launch_buttons:\n  notebook_interface: jupyterlab\n")
+        settings.write(
+            "  jupyterhub_url: https://hub.example\n  colab_url: https://colab.example\n"
+        )
+    assert build(course).returncode == 0  # with no address there is nothing to launch
+    monkeypatch.setenv("GITHUB_REPOSITORY", "owner/name")
+    monkeypatch.setenv("GITHUB_REF_NAME", "spring")
+    assert build(course).returncode == 0
+    html = (course / "_build/html/one.html").read_text(encoding="utf-8")
+    assert "https://colab.example/github/owner/name/blob/spring/book/one.ipynb" in html
+    assert re.search(r"git-pull\?[^\"]*lab/tree/name/book/one.ipynb&(amp;)?branch=spring", html)
+
+
 def test_the_pdf_has_every_page_with_stills_maths_and_solutions(small_course, browser_program):
     text = "The slope is $\\frac{a}{b}$.\n\n:::{dropdown} Solution\nFolded words\n:::"
     course = small_course(EXPLORER + "viz.player(view(2))", text=text)
