@@ -7,7 +7,7 @@ import coursekit
 
 PACKAGE = Path(coursekit.__file__).parent
 FLOORS = [
-    {"checks", "compiling", "course", "docstrings", "errors", "lazy"},
+    {"checks", "compiling", "course", "csv_dialect", "docstrings", "errors", "lazy"},
     {"tracing", "losses", "penalties", "datasets", "inputs", "standardising"},
     {"optimize"},
     {"linear", "trees", "geometry"},

@@ -1,5 +1,7 @@
 """The `coursekit` command. Each subcommand imports what it needs, so that help is instant."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -20,3 +22,6 @@ class _Commands(click.Group):
 @click.version_option(package_name="coursekit")
 def main() -> None:
     """Read, publish and grade a course on classical machine learning."""
+    # Redirected output on Windows is cp1252, which has no "−" and no "Ł".
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

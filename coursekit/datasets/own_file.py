@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from coursekit.csv_dialect import first_rows, sniff_separator
 from coursekit.datasets import cells
 from coursekit.datasets.loaders import Table
 
 MOST_BYTES = 50 * 2**20
-HEADER_WITHIN = 50  # rows
 MOST_CODES = 20  # a target with so few whole values may be a code as well as a count
 _TOTAL = re.compile(r"((grand|sub)[ -]?)?totals?:?", re.IGNORECASE)
 _SUMMARY = re.compile(r"(sum|average|mean):?", re.IGNORECASE)  # these can be categories too
@@ -151,21 +151,20 @@ def _refuse_summaries(table: pd.DataFrame, as_text: list[str]) -> None:
 
 def _header(text: str, target: str) -> tuple[str, int, list[str]]:
     """The separator, line and cells of the fullest row that names the target."""
-    start = "\n".join(text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN])
-    rows = [
-        (mark, reader.line_num, [cells.tidy(cell) for cell in row])
-        for mark in ",;\t|"
-        for reader in [csv.reader(io.StringIO(start), delimiter=mark, skipinitialspace=True)]
-        for row in reader
-    ]
+
+    def is_target(cell: str) -> bool:
+        return bool(cell.strip()) and _key(cell) == _key(target)
+
+    separator = sniff_separator(text, is_target)
+    rows = {line: list(map(cells.tidy, row)) for line, row in first_rows(text, separator).items()}
     # A header may leave one column unnamed, and still comes before a row that is full.
-    rows.sort(key=lambda found: -min(_width(found[2]), sum(map(bool, found[2])) + 1))
-    if not rows or not any(rows[0][2]):
+    lines = sorted(rows, key=lambda line: -min(_width(rows[line]), sum(map(bool, rows[line])) + 1))
+    if not lines or not any(rows[lines[0]]):
         raise ValueError("The file is empty.")
-    for found in rows:
-        if _key(target) in map(_key, filter(None, found[2])):
-            return found
-    raise ValueError(f"No column is called {target!r}. The header seems to be {rows[0][2]}.")
+    for line in lines:
+        if any(map(is_target, rows[line])):
+            return separator, line, rows[line]
+    raise ValueError(f"No column is called {target!r}. The header seems to be {rows[lines[0]]}.")
 
 
 def _key(name: str) -> str:

@@ -15,9 +15,9 @@ from coursekit.errors import CoursekitError
 
 BROWSER_VARIABLE = "COURSEKIT_BROWSER"
 BROWSERS = [
+    "google-chrome",  # first, because Ubuntu denies a downloaded Chromium its sandbox
     "chromium",
     "chromium-browser",
-    "google-chrome",
     "microsoft-edge",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",

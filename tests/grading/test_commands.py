@@ -9,7 +9,9 @@ import sysconfig
 import zipfile
 
 import pytest
+from click.testing import CliRunner
 
+from coursekit.cli import main
 from coursekit.grading.classroom import batch
 from coursekit.grading.classroom.grader import Grader
 from coursekit.grading.classroom.intake.submissions import File, Submission
@@ -213,3 +215,10 @@ def test_gradescope_scripts_on_a_copy_of_its_layout(command, assignment, noteboo
     assert {(t["status"], t["output"]) for t in tests if t["visibility"] == "visible"} == {
         ("passed", "")
     }
+
+
+def test_output_that_the_terminal_cannot_spell(assignment, tmp_path):
+    (tmp_path / "Łucja.pdf").write_bytes(b"%PDF")
+    words = ["grade", assignment.folder, tmp_path / "Łucja.pdf", "--out", tmp_path / "out"]
+    result = CliRunner(charset="cp1252").invoke(main, list(map(str, words)), catch_exceptions=False)
+    assert r"Needs review: \u0141ucja" in result.output
