@@ -23,10 +23,23 @@ def check(file: Path, assignment: str | None) -> None:
     marks = check_file(file, assignment)
     for mark in marks:
         click.echo(mark)
-    passed = sum(mark.passed for mark in marks)
-    click.echo(f"{passed} of {len(marks)} answers pass the public tests.")
-    if passed < len(marks):
+    tested = [mark.passed for mark in marks if not mark.form_only]
+    click.echo(f"{sum(tested)} of {len(tested)} answers pass the public tests.")
+    if not all(mark.passed for mark in marks):
         raise SystemExit(1)
+
+
+@click.command()
+@click.argument("folder", type=FOLDER)
+def new(folder: Path) -> None:
+    """Start a small assignment that works, in a new folder."""
+    from coursekit.grading.new import new_assignment
+
+    new_assignment(folder)
+    click.echo(
+        f"{folder} holds a working assignment. Edit instructor/solution.ipynb and the tests, "
+        "then run `coursekit generate` and `coursekit prove` on it."
+    )
 
 
 @click.command()
@@ -49,10 +62,11 @@ def prove(assignment: str, seeds: int) -> None:
     from coursekit.grading import proof
     from coursekit.grading.assignment import find_assignment
 
-    faults = proof.prove(find_assignment(assignment), range(seeds))
-    for name, found in faults.items():
-        click.echo("\n".join(f"{name}: {fault}" for fault in found) or f"{name}: sound")
-    if any(faults.values()):
+    findings = proof.prove(find_assignment(assignment), range(seeds))
+    for name, finding in findings.items():
+        for line in [*(finding.faults or ["sound"]), *finding.notes]:
+            click.echo(f"{name}: {line}")
+    if any(finding.faults for finding in findings.values()):
         raise CoursekitError("The assignment is not ready to hand out.")
 
 
@@ -128,4 +142,4 @@ def gradescope(assignment: str, out: Path | None, roster: Path | None, seed: str
     click.echo(f"Upload {out} as the autograder. It holds the solution, so keep it private.")
 
 
-COMMANDS: list[click.Command] = [check, generate, prove, release, grade, export]
+COMMANDS: list[click.Command] = [check, new, generate, prove, release, grade, export]

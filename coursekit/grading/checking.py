@@ -8,6 +8,7 @@ from typing import Any
 
 from coursekit.errors import CoursekitError
 from coursekit.grading.assignment import SETTINGS, Assignment, find_assignment, load_assignment
+from coursekit.grading.manual import reminder
 from coursekit.grading.marking import Mark, Marker
 from coursekit.grading.numbers import printed_numbers
 from coursekit.grading.reading.cells import Cell, named_assignment, read_cells
@@ -26,7 +27,9 @@ def live_checker(assignment_name: str, namespace: dict[str, Any]) -> Callable[[s
     """`check`, for the notebook whose variables are `namespace`."""
     assignment = find_assignment(assignment_name)  # now, before any cell changes folder
     with_suite(assignment, lambda suite: None, hidden=False)  # so that the first check is quick
-    return lambda name: print(_check_live(assignment, name, namespace))
+    return lambda name: print(
+        reminder(name) if name in assignment.manual else _check_live(assignment, name, namespace)
+    )
 
 
 def _check_live(assignment: Assignment, name: str, namespace: dict[str, Any]) -> Mark:

@@ -2,12 +2,14 @@
 
 import math
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
 import numpy as np
+
+from coursekit.grading.running.plain import Opaque
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,42 @@ def first_difference(
         remark = f"It should have {len(expected)} {word}s, and has {len(received)}."
         return Difference(where, expected, received, remark)
     return None
+
+
+def fraction_right(expected: Any, received: Any, rtol: float, atol: float) -> float:
+    """The fraction of the single values that agree. Each value too many counts as a wrong one."""
+    wanted, got = dict(_values(expected)), dict(_values(received))
+    right = sum(
+        place in got and first_difference(value, got[place], rtol, atol) is None
+        for place, value in wanted.items()
+    )
+    return right / max(len(wanted), len(got), 1)
+
+
+def _values(value: Any, place: tuple[Any, ...] = ()) -> Iterator[tuple[Any, Any]]:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, Mapping | list | tuple):
+        for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
+            yield from _values(item, (*place, key))
+    else:
+        yield place, value
+
+
+def form_of(value: Any) -> str:
+    """The form of a value, as in "[number, number]", without the values themselves."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, Mapping):
+        fields = (f"{key!r}: {form_of(value[key])}" for key in sorted(value, key=str))
+        return "{" + ", ".join(fields) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(form_of, value)) + "]"
+    if isinstance(value, bool):
+        return "True or False"
+    if isinstance(value, Real):
+        return "number"
+    if value is None or isinstance(value, Opaque):
+        return "..." if getattr(value, "kind", "") == "ellipsis" else repr(value)
+    return "text" if isinstance(value, str) else "function" if callable(value) else "table"
 
 
 def _arrays_differ(

@@ -31,6 +31,8 @@ def handout_cells(assignment: Assignment, numbers: dict[str, Any] | None = None)
             return match[0]  # reported below
         if not cell.is_code:
             return "*Your answer here.*"
+        if cell in manual and not indent:
+            return "# YOUR CODE HERE"
         if indent:
             answered.update(re.findall(r"^(?:def|class) (\w+)", cell.source, re.MULTILINE))
             return f"{indent}# YOUR CODE HERE\n{indent}raise NotImplementedError"
@@ -42,7 +44,9 @@ def handout_cells(assignment: Assignment, numbers: dict[str, Any] | None = None)
     def given(match: re.Match[str]) -> str:
         return f"{match[1]} = {repr(numbers[match[1]]) if numbers else match[2]}  {LABEL}"
 
-    for cell in read_cells(assignment.solution):
+    written = read_cells(assignment.solution)
+    manual = {written[at] for own in manual_cells(assignment, written).values() for at in own}
+    for cell in written:
         source = CHOICE.sub(given, SOLUTION.sub(blank, cell.source))
         if stray := _MARKER.search(source):
             raise CoursekitError(
@@ -66,6 +70,29 @@ def handout_cells(assignment: Assignment, numbers: dict[str, Any] | None = None)
             f"{assignment.solution} has no solution between markers for {', '.join(missing)}."
         )
     return cells
+
+
+def check_cell(cells: list[Cell], name: str) -> int | None:
+    """The position of the last cell that says `check("name")`."""
+    call = re.compile(rf"""^check\(["']{name}["']\)""", re.MULTILINE)
+    found = (at for at, cell in enumerate(cells) if cell.is_code and call.search(cell.source))
+    return max(found, default=None)
+
+
+def manual_cells(assignment: Assignment, solution: list[Cell]) -> dict[str, list[int]]:
+    """For each manual question, the positions of its answer cells and then of its check cell."""
+    checks = {name: check_cell(solution, name) or 0 for name in assignment.all_questions}
+    places = {}
+    for name in assignment.manual:
+        start = max((at + 1 for at in checks.values() if at < checks[name]), default=0)
+        own = [at for at in range(start, checks[name]) if SOLUTION.search(solution[at].source)]
+        if not own:
+            raise CoursekitError(
+                f"{assignment.solution} needs a model answer to {name} between solution markers, "
+                f'and below it a cell that says check("{name}").'
+            )
+        places[name] = [*own, checks[name]]
+    return places
 
 
 def notebook_text(cells: list[Cell], metadata: dict[str, Any] | None = None) -> str:

@@ -19,7 +19,7 @@ Runner = Callable[[Program, str, dict[str, Any], int], AbstractContextManager[tu
 
 @dataclass(frozen=True)
 class Mark:
-    """The outcome of one question: all of its marks, or none and the reason."""
+    """The outcome of one question: all of its marks, or fewer and the reason."""
 
     question: str
     score: float
@@ -28,6 +28,7 @@ class Mark:
     slip: str = ""
     hidden: bool = False  # it passed the public tests, and failed a hidden one
     source: str = ""
+    form_only: bool = False  # its tests are all hidden, and a check has seen only its form
 
     @property
     def passed(self) -> bool:
@@ -47,6 +48,8 @@ class Mark:
         return replace(self, message="\n".join(filter(None, [*advice, self.message])))
 
     def __str__(self) -> str:
+        if self.passed and self.form_only:
+            return f"NOT MARKED YET {self.question}\n    Its form is fine. The grader marks it."
         if self.passed:
             return f"PASSED {self.question}"
         return f"FAILED {self.question}\n    " + self.feedback.replace("\n", "\n    ")
@@ -94,9 +97,10 @@ class Marker:
             source = "\n".join(own)[:5000]
             failure = self._attempt(question, reading, supplied, numbers)
             if failure is None:
-                return Mark(name, marks, marks, source=source)
+                return Mark(name, marks, marks, source=source, form_only=self.suite.form_only(name))
+            score = question.score(failure.earned)
             failed.append(
-                Mark(name, 0, marks, failure.message, failure.slip, failure.hidden, source)
+                Mark(name, score, marks, failure.message, failure.slip, failure.hidden, source)
             )
         return failed[0] if self.solution else failed[0].blaming(suspects)
 
@@ -119,7 +123,7 @@ class Marker:
                 return Failure(str(error))
             failure = self.suite.run(Answer(question.name, value), numbers, self.seed)
         if failure and fault:
-            return Failure(f"{fault}\n{failure.message}", failure.slip, failure.hidden)
+            return replace(failure, message=f"{fault}\n{failure.message}")
         return failure
 
     def _right(self, name: str) -> AbstractContextManager[tuple[Any, str]]:

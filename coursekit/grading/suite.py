@@ -5,7 +5,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import chdir, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, TypeVar
@@ -25,31 +25,53 @@ _SETTINGS = Path(__file__).with_name("suite.ini")
 
 @dataclass(frozen=True)
 class Failure:
-    """Why an answer gets no marks."""
+    """Why an answer does not get full marks."""
 
     message: str
     slip: str = ""
     hidden: bool = False
+    earned: float = 0.0  # the fraction of the marks that partial credit gives
 
 
 class Suite:
     """A pytest plugin that supplies the fixtures `answer`, `rng` and `given`."""
 
-    def __init__(self, assignment: Assignment, work: Callable[["Suite"], Any]) -> None:
-        self.assignment, self._work = assignment, work
+    def __init__(
+        self, assignment: Assignment, work: Callable[["Suite"], Any], hidden: bool
+    ) -> None:
+        self.assignment, self._work, self._hidden = assignment, work, hidden
         self._items: dict[str, list[pytest.Item]] = {name: [] for name in assignment.questions}
         self.result: Any = None
         self.error: BaseException | None = None
 
     def run(self, answer: Answer, numbers: dict[str, Any], seed: int) -> Failure | None:
         """The first test of this answer that fails, public tests first."""
+        question = self.assignment.questions[answer.name]
         self._answer, self._numbers, self._seed = answer, numbers, seed
-        self._failure: Failure | None = None
-        for item in self._items[answer.name]:
+        answer.in_place = question.in_place
+        if self.form_only(answer.name):
+            fault = answer.wrong_form(question.form)
+            return Failure(fault) if fault else None
+        items, failures = self._items[answer.name], []
+        for item in items:
+            self._failure: Failure | None = None
             item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
-            if self._failure:
-                break
-        return self._failure
+            if self._failure and not question.partial:
+                return replace(self._failure, earned=0.0)
+            failures += filter(None, [self._failure])
+        if not failures:
+            return None
+        passed = len(items) - len(failures)
+        values = sum(failure.earned for failure in failures) if question.partial == "values" else 0
+        return replace(failures[0], earned=(passed + values) / len(items))
+
+    def form_only(self, name: str) -> bool:
+        """Has this question only hidden tests, which are not here? Then only its form is known."""
+        return not self._items[name]
+
+    def uses_given(self, name: str) -> bool:
+        """Do the tests of this question depend on the student's own numbers?"""
+        return any("given" in getattr(item, "fixturenames", ()) for item in self._items[name])
 
     @pytest.fixture
     def answer(self) -> Answer:
@@ -88,18 +110,22 @@ class Suite:
                 )
             self._items[max(owners, key=len)].append(item)
         for name, tests in self._items.items():
-            if not any(test.path == self.assignment.public_tests for test in tests):
-                raise CoursekitError(f"{self.assignment.public_tests} has no test_{name}.")
+            if self._hidden and not tests:
+                raise CoursekitError(
+                    f"Nothing can grade {name}: write test_{name} in {self.assignment.public_tests}"
+                    " or in instructor/test_hidden.py, or give the question `manual = true`."
+                )
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> Any:
-        if call.excinfo and not self._failure:
-            error = call.excinfo.value
+        error = self._answer.held_failure() or (call.excinfo and call.excinfo.value)
+        if error and not self._failure:
             if call.when != "call" and not isinstance(error, WrongAnswer | AnswerError):
                 raise CoursekitError(f"{item.nodeid} cannot be set up: {error!r}") from error
             if not isinstance(error, pytest.skip.Exception):
                 hidden = item.path != self.assignment.public_tests
-                self._failure = Failure(_message(error), getattr(error, "slip", ""), hidden)
+                slip, earned = getattr(error, "slip", ""), getattr(error, "earned", 0.0)
+                self._failure = Failure(_message(error), slip, hidden, earned)
         # A bare report: drawing pytest's own traceback would take longer than the test.
         outcome: Any = "skipped" if call.excinfo else "passed"
         return pytest.TestReport(item.nodeid, item.location, {}, outcome, None, call.when)
@@ -132,7 +158,7 @@ def with_suite(assignment: Assignment, work: Callable[[Suite], T], *, hidden: bo
         raise CoursekitError(f"{files[0]} is missing. Download the assignment's folder again.")
     if hidden and assignment.hidden_tests.is_file():
         files.append(assignment.hidden_tests)
-    folder, suite = str(assignment.folder), Suite(assignment, work)
+    folder, suite = str(assignment.folder), Suite(assignment, work, hidden)
     options = ["-c", str(_SETTINGS), "--rootdir", folder, "--confcutdir", folder]
     with _own_modules(), chdir(folder), np.errstate(all="ignore"):
         status = pytest.main([*options, *map(str, files)], plugins=[suite])

@@ -21,7 +21,7 @@ from pathlib import Path
 from coursekit.course import bundled_course
 from coursekit.grading.assignment import find_assignment, read_toml
 from coursekit.grading.handout import handout_cells, notebook_text
-from coursekit.grading.proof import answer_cell
+from coursekit.grading.trying import answer_cell
 from coursekit.grading.reading.cells import Cell, read_cells
 
 ASSIGNMENT = find_assignment("05-gradient-descent")

@@ -190,7 +190,7 @@ def test_gradescope_scripts_on_a_copy_of_its_layout(command, assignment, noteboo
     root = tmp_path / "autograder"
     with zipfile.ZipFile(tmp_path / "a.zip") as archive:
         assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
-        assert sum("solution" in name for name in archive.namelist()) == 1
+        assert sum(name.endswith("solution.ipynb") for name in archive.namelist()) == 1
         archive.extractall(root / "source")
     (root / "source" / "run_autograder").rename(root / "run_autograder")
     (root / "submission").mkdir()

@@ -28,7 +28,7 @@ def faults(slug):
 
 @pytest.mark.parametrize(("slug", "part"), PARTS)
 def test_is_sound(slug, part):
-    assert not faults(slug)[part], "\n".join(faults(slug)[part])
+    assert not faults(slug)[part].faults, "\n".join(faults(slug)[part].faults)
 
 
 @pytest.mark.parametrize("slug", ASSIGNMENTS)

@@ -168,7 +168,7 @@ def test_the_proof_finds_weak_tests(tmp_path):
     assignment.public_tests.write_text(source + "\ndef test_descent_step(answer): pass")
     assignment.hidden_tests.unlink()
     assignment.exercise.unlink()
-    faults = {name: " ".join(found) for name, found in prove(assignment).items()}
+    faults = {name: " ".join(found.faults) for name, found in prove(assignment).items()}
     assert "blank answer gets marks" in faults["descent_step"]
     assert "constant answer gets marks" in faults["descent_step"]
     assert "is not named" in faults["by_hand"]
@@ -229,7 +229,7 @@ def test_generate_keeps_an_edited_exercise(make_assignment, notebook, tmp_path):
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ("format = 2", "newer coursekit"),
+        ("format = 3", "newer coursekit"),
         ("format = ", "not valid TOML"),
         ("format = 1\n[questions]\nq = { points = 2 }", "marks = 2"),
         ("format = 1\n[questions]\nq = { marks = 0 }", "positive"),

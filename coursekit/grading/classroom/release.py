@@ -9,6 +9,7 @@ from coursekit.grading.classroom.intake.roster import Student
 from coursekit.grading.classroom.results.output import file_names, write_whole
 from coursekit.grading.handout import handout_cells, notebook_text
 from coursekit.grading.numbers import draw_numbers
+from coursekit.grading.proof import require_gradable
 from coursekit.grading.reading.cells import read_cells
 
 
@@ -38,6 +39,7 @@ def release(assignment: Assignment, out: Path, students: list[Student], seed: st
     if assignment.folder.is_relative_to(out.resolve()):
         raise CoursekitError(f"{out} holds the solution. Choose another --out.")
     numbers = class_numbers(assignment, students, seed).values()
+    require_gradable(assignment, numbers)
     folders = file_names([student.name for student in students])
     copies: dict[str, Any] = dict(zip(folders, numbers, strict=True)) or {"": None}
     shared, files = public_files(assignment), {}

@@ -7,6 +7,7 @@ from typing import IO, Any
 
 from coursekit.grading.running.execution import reported
 from coursekit.grading.running.plain import AnswerError, decode, encode
+from coursekit.grading.running.watching import invoke
 
 MAX_RESULT = 16 * 2**20
 
@@ -54,7 +55,10 @@ class Channel:
             try:
                 with reported():
                     ticket, args, options = content
-                    reply = "result", encode(self._shared[ticket](*args, **options), self.share)
+                    reply = (
+                        "result",
+                        encode(invoke(self._shared[ticket], args, options), self.share),
+                    )
             except AnswerError as error:
                 reply = "error", str(error)
             self.seconds_serving += time.thread_time() - started

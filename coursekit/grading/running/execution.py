@@ -13,6 +13,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any
 
 from coursekit.grading.running.plain import AnswerError, decode, encode
+from coursekit.grading.running.watching import invoke
 
 Program = list[tuple[str, int, str]]  # each statement's cell, first line and source
 _DISK_CACHE = re.compile(r"(jit\([^\n]{0,200}?cache ?= ?)True")
@@ -115,7 +116,7 @@ def _by_copy(function: Callable[..., Any]) -> Callable[..., Any]:
     def call(*args: Any, **options: Any) -> Any:
         args, options = copied((args, options))
         with reported():
-            return copied(function(*args, **options))
+            return copied(invoke(function, args, options))
 
     return call
 
