@@ -13,7 +13,10 @@ def first_rows(text: str, separator: str) -> dict[int, list[str]]:
     """The rows at the top of the file, each under the number of its last line."""
     start = "\n".join(text.split("\n", SAMPLE_LINES)[:SAMPLE_LINES])
     reader = csv.reader(io.StringIO(start, newline=""), delimiter=separator, skipinitialspace=True)
-    return {reader.line_num: row for row in reader}
+    rows = {}
+    for row in reader:
+        rows[reader.line_num] = row
+    return rows
 
 
 def sniff_separator(text: str, is_title: Callable[[str], bool]) -> str:

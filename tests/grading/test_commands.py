@@ -139,7 +139,10 @@ def test_a_moodle_download_fills_its_sheet(grade, notebook, tmp_path):
     with zipfile.ZipFile(tmp_path / "moodle.zip", "w") as archive:
         archive.writestr("Élève One_11_assignsubmission_file_/hw (1).ipynb", notebook())
         archive.writestr("Student Two_12_assignsubmission_file_/hw.ipynb", "{")
-    text = "Identifier,Grade,Maximum Grade\nParticipant 11,{},100.00\nParticipant 12,,100.00\n"
+    text = (
+        "Identifier,Full name,Grade,Maximum Grade\n"
+        "Participant 11,Élève One,{},100.00\nParticipant 12,Student Two,,100.00\n"
+    )
     (tmp_path / "sheet.csv").write_text(text.format(""))
     grade(tmp_path / "moodle.zip", "--sheet", tmp_path / "sheet.csv")
     assert scores(tmp_path) == {"Élève One": "15", "Student Two": ""}
@@ -184,17 +187,21 @@ echo "{sysconfig.get_path("purelib")}" > "$(echo "$4"/lib/*/site-packages)/borro
 
 
 def test_gradescope_scripts_on_a_copy_of_its_layout(command, assignment, notebook, tmp_path):
-    (tmp_path / "roster.csv").write_text("email\none@example.org\n")
+    (tmp_path / "roster.csv").write_text("username\none\ntwo\n")
     personal = ["--roster", tmp_path / "roster.csv", "--seed", "hush-hush"]
     command("export", "gradescope", assignment.folder, "--out", tmp_path / "a.zip", *personal)
     root = tmp_path / "autograder"
     with zipfile.ZipFile(tmp_path / "a.zip") as archive:
         assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
         assert sum(name.endswith("solution.ipynb") for name in archive.namelist()) == 1
+        assert {"ipywidgets", "tqdm", "xgboost-cpu", "numba"} <= {
+            line.partition("==")[0] for line in archive.read("requirements.txt").decode().split()
+        }
         archive.extractall(root / "source")
     (root / "source" / "run_autograder").rename(root / "run_autograder")
     (root / "submission").mkdir()
-    (root / "submission_metadata.json").write_text('{"users": [{"email": "One@example.org"}]}')
+    group = [{"email": f"{name}@example.org"} for name in ("stranger", "two", "One")]
+    (root / "submission_metadata.json").write_text(json.dumps({"users": group}))
     (tmp_path / "uv").write_text(UV)
     (tmp_path / "uv").chmod(0o755)
     env = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "COURSEKIT_ENGINE": f"{tmp_path}/engine"}
@@ -207,8 +214,9 @@ def test_gradescope_scripts_on_a_copy_of_its_layout(command, assignment, noteboo
     subprocess.run(["bash", root / "source" / "setup.sh"], env=env, check=True)
     assert "needs review" in results()["output"]
     command("release", assignment.folder, "--out", tmp_path / "release", *personal)
-    own = printed_numbers(read_cells(tmp_path / "release" / "one@example.org" / "exercise.ipynb"))
-    changes = {"numbers": f"start = {own['start']}", "is_small": "is_small = lambda x: x <= 1"}
+    own = printed_numbers(read_cells(tmp_path / "release" / "one" / "exercise.ipynb"))
+    given = f"start = {own['start']}  # given: do not change"
+    changes = {"numbers": given, "is_small": "is_small = lambda x: x <= 1"}
     (root / "submission" / "hw.ipynb").write_bytes(notebook(changes))
     tests = results()["tests"]
     assert [t["score"] for t in tests if t["visibility"] == "after_published"] == [1, 2, 4, 0]

@@ -5,7 +5,8 @@ import zipfile
 import pytest
 
 from coursekit.errors import CoursekitError
-from coursekit.grading.classroom.intake.roster import identify, read_roster
+from coursekit.grading.classroom.intake.matching import match
+from coursekit.grading.classroom.intake.roster import read_roster
 from coursekit.grading.classroom.intake.submissions import Submission, find_submissions
 from coursekit.grading.classroom.platforms.sheets import read_sheet
 from coursekit.grading.classroom.results.output import file_names
@@ -33,6 +34,12 @@ def zipped(tmp_path, *names):
     return tmp_path / "download.zip"
 
 
+def fill(sheet, *papers):
+    """Enter 3 of 8 for whoever handed in these papers."""
+    own, strangers = match(list(papers), sheet.students)
+    return sheet.fill({student: 3 for student, found in (own | strangers).items() if found}, 8)
+
+
 def saved(tmp_path, text):
     (tmp_path / "table.csv").write_bytes(text.encode())
     return tmp_path / "table.csv"
@@ -49,12 +56,22 @@ def saved(tmp_path, text):
         (["Student One_11_assignsubmission_file_/hw.ipynb"], [("Student One", "moodle:11")]),
         (
             ["A B_1_assignsubmission_file/hw.ipynb", "A B_2_assignsubmission_file_hw.ipynb"],
-            [("A B (1)", "moodle:1"), ("A B (2)", "moodle:2")],
+            [("A B", "moodle:1"), ("A B", "moodle:2")],
         ),
         (
             ["one_LATE_11_901_hw_1_2_x.ipynb", "two_12_902_hw.ipynb", "two_12_903_notes.pdf"],
             [("one", "canvas:11"), ("two", "canvas:12")],
         ),
+        (["team_1_501_9001_exercise.ipynb"], [("team_1", "canvas:501")]),
+        (["team_1_LATE_501_9001_exercise.ipynb"], [("team_1", "canvas:501")]),
+        (["a_11_901_05_hw.py", "b_12_902_5_hw.py"], [("a", "canvas:11"), ("b", "canvas:12")]),
+        (["a_501_9001_20270301_hw.ipynb"], [("a", "canvas:501")]),
+        (
+            ["a_501_9001_hw.ipynb", "b_502_link.html", "c_LATE_503_text.html"],
+            [("a", "canvas:501"), ("b", "canvas:502"), ("c", "canvas:503")],
+        ),
+        (["Default group_assignsubmission_file/hw.ipynb"], [("Default group", "moodle:0")]),
+        (["a.ipynb.txt", "b.py.txt", "c.ipynb (1).json"], [("a", ""), ("b", ""), ("c", "")]),
         (["anon_7_1_hw.ipynb", "LATE_anon_8_hw.ipynb"], [("anon_7", ""), ("anon_8", "")]),
     ],
 )
@@ -99,20 +116,20 @@ def test_a_link_is_not_followed(tmp_path, assignment):
             "7.5",
         ),
         (CANVAS.replace("Points Possible", "Points possibles"), Submission("", "canvas:11"), "7.5"),
-        (FRENCH, Submission("", "moodle:11"), "7,5"),
+        (FRENCH, Submission("Student One", "moodle:11"), "7,5"),
         (CANVAS, Submission("renamed", "canvas:11"), "7.5"),
         (CANVAS.replace('"One, Student"', "One").replace(",", "\t"), Submission("one"), "7.5"),
     ],
 )
 def test_one_cell_is_filled_on_the_sheets_scale(tmp_path, text, submission, grade):
     sheet = read_sheet(saved(tmp_path, text.format("")), "03-halves")
-    assert sheet.fill([(submission, 3)], max_score=8) == []
+    assert fill(sheet, submission) == []
     assert sheet.table.to_bytes().decode() == text.format(grade)
 
 
 def test_a_grade_in_the_sheet_is_kept_and_strangers_are_reported(tmp_path):
     sheet = read_sheet(saved(tmp_path, MOODLE.format("19")), "halves")
-    kept, stranger = sheet.fill([(Submission("a", "moodle:11"), 3), (Submission("b"), 3)], 8)
+    kept, stranger = fill(sheet, Submission("a", "moodle:11"), Submission("b"))
     assert "already has '19'" in kept
     assert "b (7.5) does not have one row" in stranger
     assert sheet.table.to_bytes().decode() == MOODLE.format("19")
@@ -120,14 +137,8 @@ def test_a_grade_in_the_sheet_is_kept_and_strangers_are_reported(tmp_path):
 
 def test_a_namesake_does_not_get_the_grade(tmp_path):
     sheet = read_sheet(saved(tmp_path, CANVAS.format("")), "halves")
-    assert sheet.fill([(Submission("onestudent", "canvas:99"), 3)], 8)
+    assert fill(sheet, Submission("onestudent", "canvas:99"))
     assert sheet.table.to_bytes().decode() == CANVAS.format("")
-
-
-def test_a_paper_under_review_holds_back_its_students_other_paper(tmp_path):
-    sheet = read_sheet(saved(tmp_path, MOODLE.format("")), "halves")
-    assert sheet.fill([(Submission("student_one"), 3), (Submission("student_one (1)"), None)], 8)
-    assert sheet.table.to_bytes().decode() == MOODLE.format("")
 
 
 def test_a_canvas_column_is_not_taken_for_its_neighbour(tmp_path):
@@ -155,7 +166,8 @@ def test_rosters(tmp_path, text):
     students = read_roster(saved(tmp_path, text))
     assert [student.name for student in students] == ["Student One", "Élève Two"]
     papers = [Submission("twoeleve", "canvas:5"), Submission("student_one (1)"), Submission("x")]
-    assert identify(papers, students) == [students[1], students[0], None]
+    own, strangers = match(papers, students)
+    assert [*own.values(), *strangers.values()] == [[papers[1]], [papers[0]], [papers[2]]]
 
 
 @pytest.mark.parametrize(

@@ -15,11 +15,11 @@ from coursekit.grading.reading.cells import read_cells
 
 def class_numbers(
     assignment: Assignment, students: list[Student], seed: str
-) -> dict[Student, dict[str, Any]]:
-    """Each student's own numbers."""
+) -> dict[str, dict[str, Any]]:
+    """Each student's own numbers, under their name."""
     solution = read_cells(assignment.solution)
     return {
-        student: draw_numbers(solution, seed, f"{assignment.name}\n{student.name.casefold()}")
+        student.name: draw_numbers(solution, seed, f"{assignment.name}\n{student.name.casefold()}")
         for student in students
     }
 

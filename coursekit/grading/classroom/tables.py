@@ -3,22 +3,26 @@
 import csv
 import io
 import re
+import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
+from coursekit.csv_dialect import sniff_separator
 from coursekit.errors import CoursekitError
 
 MAX_TABLE = 20 * 2**20
+Row = list[str]
 
 
 @dataclass
 class Table:
     """Every row of a file, and how to write it back the way that it came."""
 
-    rows: list[list[str]]
-    separator: str
-    line_end: str
-    start: str  # a byte order mark, if it had one
+    rows: list[Row]
+    separator: str = ","
+    line_end: str = "\r\n"
+    start: str = ""  # a byte order mark, if it had one
 
     def to_bytes(self) -> bytes:
         text = io.StringIO()
@@ -27,9 +31,23 @@ class Table:
         )
         return (self.start + text.getvalue()).encode(errors="replace")
 
+    def find_header(self, *titles: str) -> int | None:
+        """The position of the first row that has all of these titles."""
+        headings = (set(map(heading, row)) for row in self.rows)
+        return next((at for at, found in enumerate(headings) if found >= set(titles)), None)
 
-def read_table(path: Path) -> Table:
-    """The file's rows, cut by whichever separator gives the most rows of one width."""
+    def records(self, header: int, titles: Row | None = None) -> dict[int, dict[str, str]]:
+        """The cells of each filled row below the header, under the row's number from 1."""
+        own = list(map(heading, self.rows[header])) if header >= 0 else []
+        return {
+            line: {title: cell_at(row, at) for at, title in enumerate(titles or own)}
+            for line, row in enumerate(self.rows[header + 1 :], start=header + 2)
+            if "".join(row).strip() and list(map(heading, row)) != own
+        }
+
+
+def read_table(path: Path, titles: Collection[str]) -> Table:
+    """The rows of a file whose header probably has some of these titles."""
     if path.stat().st_size > MAX_TABLE:
         raise CoursekitError(f"{path} is over {MAX_TABLE // 2**20} MB: too large for a class list.")
     try:
@@ -37,19 +55,11 @@ def read_table(path: Path) -> Table:
         if "\0" in text:
             raise ValueError("it holds null bytes")
         start, text = ("\ufeff", text[1:]) if text.startswith("\ufeff") else ("", text)
-        cuts = {
-            mark: list(csv.reader(io.StringIO(text, newline=""), delimiter=mark))
-            for mark in ",;\t|"
-        }
+        separator = sniff_separator(text, lambda cell: heading(cell) in titles)
+        rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
     except (ValueError, csv.Error) as error:
         raise CoursekitError(f'{path} cannot be read ({error}). Save it as "CSV UTF-8".') from error
-    separator = max(cuts, key=lambda mark: _regularity(cuts[mark]))
-    return Table(cuts[separator], separator, "\r\n" if "\r\n" in text else "\n", start)
-
-
-def _regularity(rows: list[list[str]]) -> int:
-    widths = [len(row) for row in rows if len(row) > 1]
-    return max((widths.count(width) * width for width in set(widths)), default=0)
+    return Table(rows, separator, "\r\n" if "\r\n" in text else "\n", start)
 
 
 def heading(cell: str) -> str:
@@ -57,14 +67,25 @@ def heading(cell: str) -> str:
     return re.sub(r"[\W_]", "", cell.casefold())
 
 
-def cell_at(row: list[str], column: int) -> str:
+def simplified(name: str) -> str:
+    """A name without its accents, case, spaces and punctuation."""
+    return heading(unicodedata.normalize("NFKD", name))
+
+
+def cell_at(row: Row, column: int) -> str:
     """A cell without the space around it. Spreadsheets may drop the empty cells that end a row."""
     return row[column].strip() if column < len(row) else ""
 
 
+def set_cell(row: Row, column: int, text: str) -> None:
+    """Change one cell, even one beyond the end of a short row."""
+    row += [""] * (column + 1 - len(row))
+    row[column] = text
+
+
 def number(cell: str) -> float | None:
     """The cell's value, with a decimal point or comma."""
-    is_number = re.fullmatch(r"\d+([.,]\d+)?([eE][+-]?\d\d?)?", cell)
+    is_number = re.fullmatch(r"\+?(\d+|\d*[.,]\d+)([eE][+-]?\d\d?)?", cell)
     return float(cell.replace(",", ".")) if is_number else None
 
 

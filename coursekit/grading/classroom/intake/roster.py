@@ -1,35 +1,37 @@
-"""Who is in the class, and which of them handed in a given paper."""
+"""Who is in the class."""
 
-import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 from coursekit.errors import CoursekitError
-from coursekit.grading.classroom.intake.submissions import Submission
-from coursekit.grading.classroom.tables import cell_at, heading, read_table
+from coursekit.grading.classroom.platforms import canvas, moodle
+from coursekit.grading.classroom.tables import heading, read_table, simplified
 
 # The columns that identify a student. The first that the roster has names them.
-_IDENTITIES = (
+IDENTITIES = (
     *("username", "login", "sisloginid", "email", "emailaddress", "studentid", "sid", "id"),
-    *("idnumber", "student", "name", "fullname", "studentname", "identifier"),
+    *("idnumber", "student", "name", "fullname", "studentname", "identifier", "sisuserid"),
 )
+_FULL_NAMES = ("fullname", "student", "name", "studentname")
+_NOT_NAMES = ("", "pointspossible")
 _NAME_PARTS = (("firstname", "givenname"), ("lastname", "surname", "familyname"))
-PARTICIPANT = re.compile(r"[^\W\d_]+(?:[\s/:*_-]+[^\W\d_]+)*\s*(\d+)")
 
 
 @dataclass(frozen=True)
 class Student:
-    """`name` decides the student's numbers. `aliases` are the other ways of naming them."""
+    """`name` decides the student's numbers, and `aliases` are the other ways of naming them.
+
+    `sheet_id` is that of their row in the grade sheet, such as "moodle:12" or "canvas:345".
+    """
 
     name: str
-    aliases: frozenset[str]
-
-
-def simplified(name: str) -> str:
-    """A name without its accents, case and punctuation."""
-    return heading(unicodedata.normalize("NFKD", name))
+    aliases: frozenset[str] = frozenset()
+    full_name: str = ""
+    email: str = ""
+    groups: frozenset[str] = frozenset()
+    sheet_id: str = ""
 
 
 def spellings(name: str) -> set[str]:
@@ -39,70 +41,70 @@ def spellings(name: str) -> set[str]:
     return {simplified(text) for text in [name, *orders]} - {""}
 
 
+def platform_id(record: dict[str, str]) -> str:
+    """The id in a row of a grade sheet, if it has one."""
+    if participant := moodle.PARTICIPANT.fullmatch(record.get("identifier", "")):
+        return f"moodle:{participant['id']}"
+    is_canvas = "student" in record or {"lastname", "section"} <= record.keys()
+    return f"canvas:{int(record['id'])}" if is_canvas and record.get("id", "").isdecimal() else ""
+
+
+def _with_full_name(record: dict[str, str]) -> dict[str, str]:
+    parts = [record[title] for options in _NAME_PARTS for title in options if title in record]
+    return {"fullname": " ".join(parts).strip()} | record
+
+
+def student_of(record: dict[str, str], name: str) -> Student:
+    """The student in a row of a roster or a grade sheet."""
+    record = _with_full_name(record)
+    names = [record[title] for title in IDENTITIES if record.get(title)]
+    return Student(
+        name,
+        frozenset({platform_id(record)}.union(*map(spellings, names)) - {""}),
+        full_name=next(filter(None, map(record.get, _FULL_NAMES)), ""),
+        email=next((text.casefold() for text in names if "@" in text), ""),
+        groups=frozenset(
+            cell
+            for title, cell in record.items()
+            if cell and (title in ("group", "team") or title.startswith("statusorgroup"))
+        ),
+    )
+
+
 def read_roster(path: Path) -> list[Student]:
     """The students in a CSV file with a header, or in a plain list with one on each line."""
-    table = read_table(path)
-    rows = [row for row in table.rows if "".join(row).strip()]
-    known = {*_IDENTITIES, *_NAME_PARTS[0]}
-    top = next((at for at, row in enumerate(rows) if known & set(map(heading, row))), None)
-    if top is None and any(len(row) > 1 for row in rows):
+    known = {*IDENTITIES, *_NAME_PARTS[0]}
+    table = read_table(path, known)
+    titled = [at for at, row in enumerate(table.rows) if known & set(map(heading, row))]
+    if columns := canvas.find_columns(table):
+        records = [record for record in table.records(*columns).values() if _is_person(record)]
+    elif columns := moodle.find_columns(table):
+        records = list(table.records(*columns).values())
+    elif titled:
+        records = list(table.records(titled[0]).values())
+    elif all(len(row) < 2 or not "".join(row[1:]).strip() for row in table.rows):
+        records = list(table.records(-1, ["name"]).values())
+    else:
         raise CoursekitError(f"{path} needs a column called student, name, username, email or id.")
-    titles = ["name"] if top is None else [heading(cell) for cell in rows[top]]
-    records = [
-        {title: cell_at(row, at) for at, title in enumerate(titles)}
-        for row in (rows if top is None else rows[top + 1 :])
-        if list(map(heading, row)) != titles
-    ]
-    for record in records:
-        parts = [record[title] for options in _NAME_PARTS for title in options if title in record]
-        record.setdefault("fullname", " ".join(parts).strip())
-    if {"student", "id"} <= set(titles):  # a Canvas gradebook has rows that are not students
-        records = [
-            r for r in records if r["id"] or heading(r["student"]) not in ("", "pointspossible")
-        ]
-    return _students(path, records)
+    return _students(path, list(map(_with_full_name, records)))
+
+
+def _is_person(record: dict[str, str]) -> bool:
+    """Canvas puts rows such as "    Points Possible", in any language, above its students."""
+    is_named = heading(record.get("student") or record.get("lastname", "")) not in _NOT_NAMES
+    return bool(record["id"]) or is_named and "sisloginid" not in record
 
 
 def _students(path: Path, records: list[dict[str, str]]) -> list[Student]:
-    present = [title for title in _IDENTITIES if any(record.get(title) for record in records)]
-    if not present:
-        raise CoursekitError(f"{path} lists no students.")
     # Always the same column, or a student added later could change everybody's numbers.
-    names = [unicodedata.normalize("NFC", record[present[0]]) for record in records]
+    title = next((title for title in IDENTITIES if any(r.get(title) for r in records)), None)
+    if title is None:
+        raise CoursekitError(f"{path} lists no students.")
+    names = [unicodedata.normalize("NFC", record[title]) for record in records]
     for name, record in zip(names, records, strict=True):
         if not name:
-            raise CoursekitError(f"{path}: the row {list(record.values())} has no {present[0]}.")
+            raise CoursekitError(f"{path}: the row {list(record.values())} has no {title}.")
     name, count = Counter(name.casefold() for name in names).most_common(1)[0]
     if count > 1:
         raise CoursekitError(f"{path} lists {name!r} twice. Remove one, or add a username column.")
-    students = []
-    for name, record in zip(names, records, strict=True):
-        aliases = set().union(*(spellings(record[title]) for title in present))
-        if participant := PARTICIPANT.fullmatch(record.get("identifier", "")):
-            aliases.add(f"moodle:{participant[1]}")
-        if "student" in record and "id" in record:
-            aliases.add(f"canvas:{record['id']}")
-        students.append(Student(name, frozenset(aliases)))
-    return students
-
-
-def identify(
-    submissions: list[Submission], students: list[Student], *, trust_names: bool = True
-) -> list[Student | None]:
-    """The one student behind each submission: by the platform's id, or else by name.
-
-    Without `trust_names`, a submission that has an id is never given to a namesake.
-    """
-    called: dict[str, list[Student]] = defaultdict(list)
-    for student in students:
-        for alias in {f"={student.name}", *student.aliases}:
-            called[alias].append(student)
-
-    def find(submission: Submission) -> Student | None:
-        name = re.sub(r" ?\(\d+\)$", "", submission.student)  # a second download, or a namesake
-        found = called[submission.platform_id]
-        if trust_names or not submission.platform_id:
-            found = found or called[f"={name}"] or called[simplified(name)]
-        return found[0] if len(found) == 1 else None
-
-    return [find(submission) for submission in submissions]
+    return list(map(student_of, records, names))

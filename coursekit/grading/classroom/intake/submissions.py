@@ -4,18 +4,21 @@ import re
 import unicodedata
 import zipfile
 import zlib
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from coursekit.errors import CoursekitError
+from coursekit.grading.classroom.intake.roster import Student
+from coursekit.grading.classroom.platforms import canvas, moodle
+from coursekit.grading.classroom.tables import simplified
 from coursekit.grading.reading.cells import MAX_FILE, Unreadable
 
 MAX_FILES = 50_000
 MAX_UNPACKED = 8 * 2**30
-_MOODLE = re.compile(r"(.*?)_(\d+)_assignsubmission_")
-_CANVAS = re.compile(r"(.*?)(?:_LATE)?_(\d+)_(\d+)_.", re.IGNORECASE)
-_ANONYMOUS = re.compile(r"(?:LATE_)?(anon_[^_]+)_", re.IGNORECASE)
+# What browsers and mail programs put after a file's own extension.
+_ADDED = re.compile(r"(\.ipynb|\.py)( ?\(\d+\)|\.(txt|json|bin|ipynb))+$", re.IGNORECASE)
 _CLUTTER = re.compile(r"\..*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini", re.IGNORECASE)
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError, OSError)
 
@@ -29,7 +32,7 @@ class File:
 
     @property
     def name(self) -> str:
-        return _parts(self.member)[-1] if self.member else self.path.name
+        return _ADDED.sub(r"\1", _parts(self.member)[-1] if self.member else self.path.name)
 
     def read(self) -> bytes:
         """Its content, or enough of it to show that it is too large."""
@@ -47,11 +50,15 @@ class File:
 
 @dataclass(frozen=True)
 class Submission:
-    """`platform_id` is empty, or like "moodle:12" or "canvas:345"."""
+    """One hand-in, under the name that its file or folder has.
+
+    `platform_id` is empty, or like "moodle:12" or "canvas:345". Only Canvas says if it is `late`.
+    """
 
     student: str
     platform_id: str = ""
     files: tuple[File, ...] = ()
+    late: bool | None = None
 
 
 def read_member(archive: zipfile.ZipFile, member: str) -> bytes:
@@ -104,8 +111,10 @@ def _list(source: Path, skip: Path | None) -> list[tuple[tuple[str, ...], File |
     ]
 
 
-def find_submissions(source: Path, skip: Path | None = None) -> list[Submission]:
-    """One submission for each student, in order of name. The folder `skip` is left out."""
+def find_submissions(
+    source: Path, skip: Path | None = None, students: Iterable[Student] = ()
+) -> list[Submission]:
+    """The hand-ins in `source`, in order of name. The folder `skip` is left out."""
     entries = _list(source.resolve(), skip and skip.resolve())
     if len(entries) > MAX_FILES:
         raise CoursekitError(f"{source} holds over {MAX_FILES:,} files. Is it the right one?")
@@ -113,37 +122,42 @@ def find_submissions(source: Path, skip: Path | None = None) -> list[Submission]
         entries = [(parts[1:], file) for parts, file in entries if parts[1:]]
     if not entries:
         raise CoursekitError(f"There are no submissions in {source}.")
-    tops = {parts[0] for parts, _ in entries}
-    attachments = [match[3] for top in tops if (match := _CANVAS.match(top))]
-    is_canvas = len(set(attachments)) == len(attachments) >= len(tops) / 2
-    files: dict[tuple[str, str], list[File]] = defaultdict(list)
+    from_canvas = _canvas_names({parts[0] for parts, _ in entries}, students)
+    files: dict[Submission, list[File]] = defaultdict(list)
     for parts, file in sorted(entries, key=lambda entry: entry[0]):
-        top = unicodedata.normalize("NFC", parts[0])
-        if moodle := next(filter(None, map(_MOODLE.match, (top, *parts[1:]))), None):
-            owner = moodle[1], f"moodle:{moodle[2]}"
-        elif anonymous := _ANONYMOUS.match(top):
-            owner = anonymous[1], ""
-        elif is_canvas and (canvas := _CANVAS.match(top)):
-            owner = canvas[1], f"canvas:{canvas[2]}"
+        if folder := next(filter(None, map(moodle.FOLDER.match, parts)), None):
+            owner = Submission(folder["name"], f"moodle:{folder['id'] or 0}")
+        elif anonymous := canvas.ANONYMOUS.match(parts[0]):
+            owner = Submission(anonymous["name"], late=bool(anonymous["late"]))
+        elif named := from_canvas.get(parts[0]):
+            owner = Submission(named.name, f"canvas:{named.user}", late=named.late)
         else:
-            owner = PurePosixPath(top).stem if file and len(parts) == 1 else top, ""
+            owner = Submission(Path(file.name).stem if file and len(parts) == 1 else parts[0])
+        owner = replace(owner, student=unicodedata.normalize("NFC", owner.student))
         files[owner] += [file] if file else []
-    namesakes = Counter(name for name, _ in files)
-    return [
-        Submission(
-            f"{name} ({key.partition(':')[2]})" if key and namesakes[name] > 1 else name,
-            key,
-            tuple(own),
-        )
-        for (name, key), own in sorted(files.items())
-    ]
+    found = [replace(owner, files=tuple(own)) for owner, own in files.items()]
+    return sorted(found, key=lambda one: (one.student, one.platform_id, bool(one.late)))
+
+
+def _canvas_names(names: set[str], students: Iterable[Student]) -> dict[str, canvas.FileName]:
+    """What these names say, if they are Canvas's and not just like them, as hw_5_2026_a.py is."""
+    known = {alias: s.aliases for s in students for alias in s.aliases if "canvas:" in alias}
+    read = {name: found for name in names if (found := canvas.read_file_name(name, known))}
+    attachments = [found.attachment for found in read.values() if found.attachment]
+    is_canvas = len(set(attachments)) == len(attachments) and len(read) >= len(names) / 2
+    return {
+        name: found
+        for name, found in read.items()
+        if is_canvas or simplified(found.name) in known.get(f"canvas:{found.user}", ())
+    }
 
 
 def _is_wrapped(paths: list[tuple[str, ...]]) -> bool:
     """Is everything inside one folder that is not one student's own?"""
     inside = [parts[1] for parts in paths if len(parts) > 1]
-    if len({parts[0] for parts in paths}) != 1 or not inside or _MOODLE.match(paths[0][0]):
+    if len({parts[0] for parts in paths}) != 1 or not inside or moodle.FOLDER.match(paths[0][0]):
         return False
-    papers = {name for name in inside if name.lower().endswith((".ipynb", ".py", ".zip"))}
+    names = (_ADDED.sub(r"\1", name) for name in inside)
+    papers = {name for name in names if name.lower().endswith((".ipynb", ".py", ".zip"))}
     papers.discard("test_public.py")
     return not (len(papers) == 1 and papers.pop().startswith("exercise"))

@@ -3,25 +3,28 @@
 import ast
 import io
 import json
+import re
 import sys
 import zipfile
-from importlib.metadata import version
+from importlib.metadata import distributions, packages_distributions, requires
 from pathlib import Path
 from typing import Any
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 import coursekit
 from coursekit.errors import CoursekitError
 from coursekit.grading.assignment import Assignment, load_assignment
 from coursekit.grading.classroom.grader import Result, open_grader
-from coursekit.grading.classroom.intake.roster import Student, identify
+from coursekit.grading.classroom.intake.matching import ClassList
+from coursekit.grading.classroom.intake.roster import Student
 from coursekit.grading.classroom.intake.submissions import File, Submission, is_clutter
 from coursekit.grading.classroom.release import class_numbers, public_files
 from coursekit.grading.classroom.results.output import write_whole
+from coursekit.grading.reading.cells import read_cells
 
-_NEEDED = (
-    "ipython joblib matplotlib nbformat numba numpy pandas psutil pytest scikit-learn scipy "
-    "sympy tqdm"
-)
+_IMAGE = {"sys_platform": "linux", "platform_machine": "x86_64"}
 
 _SETUP = """#!/usr/bin/env bash
 set -euo pipefail
@@ -69,12 +72,9 @@ def export(assignment: Assignment, out: Path, students: list[Student], seed: str
         name = path.relative_to(package).as_posix()
         if not (name.startswith("_course/") or is_clutter(name)):
             files[f"coursekit/{name}"] = path.read_bytes()
-    pins = "".join(f"{name}=={version(name)}\n" for name in _NEEDED.split())
-    files["requirements.txt"] = pins.encode()
+    files["requirements.txt"] = "\n".join([*_requirements(assignment), ""]).encode()
     numbers = class_numbers(assignment, students, seed)
-    roster = [
-        [student.name, sorted(student.aliases), repr(own)] for student, own in numbers.items()
-    ]
+    roster = [[s.name, sorted(s.aliases), s.email, repr(numbers[s.name])] for s in students]
     files["students.json"] = json.dumps(roster).encode()
     scripts = {"setup.sh": _SETUP, "run_autograder": _RUN}
     for name, script in scripts.items():
@@ -88,6 +88,28 @@ def export(assignment: Assignment, out: Path, students: list[Student], seed: str
             entry.external_attr = (0o100755 if name in scripts else 0o100644) << 16
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
     write_whole(out, content.getvalue())
+
+
+def _requirements(assignment: Assignment) -> list[str]:
+    """All that coursekit installs for a student, and all that the assignment imports besides.
+
+    Each is pinned to the version that is installed here, if it is.
+    """
+    needed = [Requirement(line) for line in requires("coursekit") or []]
+    names = {need.name for need in needed if not need.marker or need.marker.evaluate(_IMAGE)}
+    tests = [path for path in (assignment.public_tests, assignment.hidden_tests) if path.is_file()]
+    code = "\n".join(
+        c.source for p in (assignment.solution, *tests) for c in read_cells(p) if c.is_code
+    )
+    providers = packages_distributions()
+    for module in set(re.findall(r"^ *(?:import|from) (\w+)", code, re.MULTILINE)):
+        if module not in (*names, "coursekit", "xgboost"):  # XGBoost's name depends on the system
+            names.update(providers.get(module, []))
+    installed = {canonicalize_name(found.name): found.version for found in distributions()}
+    return [
+        f"{name}=={installed[name]}" if name in installed else name
+        for name in sorted(set(map(canonicalize_name, names)))
+    ]
 
 
 def results_json(result: Result) -> dict[str, Any]:
@@ -122,18 +144,21 @@ def results_json(result: Result) -> dict[str, Any]:
     return {"output": result.note, "tests": tests}
 
 
-def _own_numbers(source: Path, root: Path) -> dict[str, Any] | None:
-    """The numbers of whoever submitted: empty without a roster, None if they are not on it."""
+def _own_numbers(source: Path, users: list[dict[str, Any]]) -> list[dict[str, Any]] | None:
+    """The numbers of each of these users who is on the roster, or None if all have the same."""
     roster = {
-        Student(name, frozenset(aliases)): ast.literal_eval(numbers)
-        for name, aliases, numbers in json.loads((source / "students.json").read_bytes())
+        Student(name, frozenset(aliases), email=email): ast.literal_eval(numbers)
+        for name, aliases, email, numbers in json.loads((source / "students.json").read_bytes())
     }
     if not any(roster.values()):
-        return {}
-    users = json.loads((root / "submission_metadata.json").read_bytes()).get("users", [])
-    names = [user.get(key) for key in ("email", "sid", "name") for user in users]
-    found = identify([Submission(str(name)) for name in names if name], list(roster))
-    return next((roster[student] for student in found if student), None)
+        return None
+    everyone, numbers = ClassList(roster), []
+    for user in users:
+        found = (
+            everyone.called(str(user[key])) for key in ("email", "sid", "name") if user.get(key)
+        )
+        numbers += next(([roster[students[0]]] for students in found if len(students) == 1), [])
+    return numbers
 
 
 def main(source: Path, root: Path | None = None) -> None:
@@ -145,13 +170,15 @@ def main(source: Path, root: Path | None = None) -> None:
         folder = root / "submission"
         paths = [path for path in sorted(folder.rglob("*")) if not path.is_dir()]
         files = [File(path) for path in paths if not is_clutter(str(path.relative_to(folder)))]
-        numbers = _own_numbers(source, root)
-        if numbers is None:
+        path = root / "submission_metadata.json"
+        metadata = json.loads(path.read_bytes()) if path.is_file() else {}
+        numbers = _own_numbers(source, metadata.get("users", []))
+        submission = Submission("", "", tuple(files))
+        if numbers == []:
             result = Result(note="You are not on the roster, so your numbers are unknown.")
-        else:
-            result = grader.grade(
-                Submission("", "", tuple(files)), numbers or grader.default_numbers
-            )
+        else:  # a group may have worked on any member's copy
+            results = [grader.grade(submission, own) for own in numbers or [grader.default_numbers]]
+            result = max(results, key=lambda one: -1 if one.score is None else one.score)
     write_whole(root / "results" / "results.json", json.dumps(results_json(result)).encode())
 
 

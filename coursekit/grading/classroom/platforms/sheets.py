@@ -2,49 +2,67 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 
 from coursekit.errors import CoursekitError
-from coursekit.grading.classroom.intake.roster import PARTICIPANT, Student, identify, spellings
-from coursekit.grading.classroom.intake.submissions import Submission
-from coursekit.grading.classroom.tables import Table, cell_at, heading, number, read_table
+from coursekit.grading.classroom.intake.roster import IDENTITIES, Student, platform_id, student_of
+from coursekit.grading.classroom.platforms import canvas, moodle
+from coursekit.grading.classroom.tables import (
+    Row,
+    Table,
+    cell_at,
+    heading,
+    number,
+    read_table,
+    set_cell,
+)
 
-Row = list[str]
-_PERSONAL = ("student", "id", "sisuserid", "sisloginid", "fullname", "emailaddress", "idnumber")
+Record = dict[str, str]
 
 
 @dataclass
 class Sheet:
-    """`maximum` is the assignment's top grade as the sheet spells it, if it says."""
+    """`rows` and `records` hold each student's cells, by position and by English title.
+
+    `maximum` is the top grade as the sheet spells it. `scale` has the labels that Moodle uses in
+    its place.
+    """
 
     table: Table
+    rows: dict[str, Row]
+    records: dict[str, Record]
     column: int
     maximum: str
-    rows: dict[Student, Row]
+    scale: str = ""
 
-    def fill(self, scores: list[tuple[Submission, float | None]], max_score: float) -> list[str]:
+    @property
+    def students(self) -> list[Student]:
+        """Everyone in the sheet, under their full name."""
+        found = {key: student_of(record, "") for key, record in self.records.items()}
+        names = {
+            key: student.full_name or self.records[key].get("identifier", key)
+            for key, student in found.items()
+        }
+        uses = Counter(map(str.casefold, names.values()))
+        for key, name in names.items():
+            if uses[name.casefold()] > 1:
+                names[key] = f"{name} ({key.partition(':')[2]})"
+        return [replace(student, name=names[key], sheet_id=key) for key, student in found.items()]
+
+    def fill(self, scores: dict[Student, float], max_score: float) -> list[str]:
         """Enter the scores on the sheet's scale, and say which could not be entered."""
         unscaled = f"The sheet gives no top grade, so scores are entered out of {max_score:g}."
         notes = [] if self.maximum else [unscaled]
-        students = identify(
-            [submission for submission, _ in scores], list(self.rows), trust_names=False
-        )
-        papers = Counter(students)
         has_comma = "," in self.maximum or ("." not in self.maximum and self.table.separator == ";")
-        for student, (submission, score) in zip(students, scores, strict=True):
-            if score is None:  # it still counts above, as a rival to the student's other paper
-                continue
+        for student, score in scores.items():
             grade = round(score * (number(self.maximum) or max_score) / max_score, 2)
-            who = f"{submission.student} ({grade:g})"
-            if student is None or papers[student] > 1:
+            who = f"{student.name} ({grade:g})"
+            if not (row := self.rows.get(student.sheet_id)):
                 notes.append(f"{who} does not have one row of their own in the sheet.")
-                continue
-            row = self.rows[student]
-            if not (present := cell_at(row, self.column)):
-                row += [""] * (self.column + 1 - len(row))
-                row[self.column] = f"{grade:g}".replace(".", "," if has_comma else ".")
+            elif not (present := cell_at(row, self.column)):
+                set_cell(row, self.column, f"{grade:g}".replace(".", "," if has_comma else "."))
             elif number(present) != grade:
                 notes.append(f"{who} already has {present!r} in the sheet, which is kept.")
         return notes
@@ -52,92 +70,49 @@ class Sheet:
 
 def read_sheet(path: Path, assignment: str, column: str | None = None) -> Sheet:
     """The sheet, with the column that holds this assignment's grades."""
-    table = read_table(path)
-    rows = [row for row in table.rows if "".join(row).strip()]
-    for at, row in enumerate(rows):
-        if {"student", "id"} <= set(map(heading, row)):
-            return _canvas(path, table, row, rows[at + 1 :], column or assignment, bool(column))
-        if "identifier" in (titles := list(map(heading, row))):
-            return _moodle(path, table, row, rows[at + 1 :], titles.index("identifier"), column)
-    for at, row in enumerate(rows[:-1]):
-        # In any language, Moodle's first column holds a word and a number.
-        ids = next(n for n, cell in enumerate(row) if cell.strip())
-        is_header = sum(map(bool, row)) > 2 and not PARTICIPANT.fullmatch(cell_at(row, ids))
-        if is_header and PARTICIPANT.fullmatch(cell_at(rows[at + 1], ids)):
-            return _moodle(path, table, row, rows[at + 1 :], ids, column)
-    raise CoursekitError(
-        f"{path} is neither a Moodle grading worksheet (with an Identifier column) nor a Canvas "
-        "gradebook (with Student and ID columns)."
-    )
-
-
-def _student(header: Row, row: Row, platform_id: str) -> Student:
-    names = [cell_at(row, at) for at, title in enumerate(header) if heading(title) in _PERSONAL]
-    names = names or [cell_at(row, 1), *(cell for cell in row[2:4] if "@" in cell)]
-    return Student(platform_id, frozenset({platform_id}.union(*map(spellings, names))))
-
-
-def _sheet(
-    path: Path, table: Table, column: int, top: str, rows: list[tuple[Student, Row]]
-) -> Sheet:
-    if not rows:
+    table = read_table(path, IDENTITIES)
+    from_canvas = canvas.find_columns(table)
+    if not (columns := from_canvas or moodle.find_columns(table)):
+        raise CoursekitError(
+            f"{path} is neither a Moodle grading worksheet (with an Identifier column) nor a "
+            "Canvas gradebook (with Student and ID columns)."
+        )
+    header, titles = table.rows[columns[0]], columns[1]
+    lines = table.records(*columns)
+    ids = {line: key for line, record in lines.items() if (key := platform_id(record))}
+    if not ids:
         raise CoursekitError(f"{path} lists no students.")
-    if top and not number(top):
-        raise CoursekitError(f"{path}: the top grade is {top!r}, not a number above 0.")
-    for name, count in Counter(student.name for student, _ in rows).items():
-        if count > 1:
-            raise CoursekitError(f"{path} has {count} rows for {name}. Remove all but one.")
-    return Sheet(table, column, top, dict(rows))
+    key, count = Counter(ids.values()).most_common(1)[0]
+    if count > 1:
+        raise CoursekitError(f"{path} has {count} rows for {key}. Remove all but one.")
+    rows = {key: table.rows[line - 1] for line, key in ids.items()}
+    records = {key: lines[line] for line, key in ids.items()}
+    if from_canvas:
+        at = _canvas_column(path, header, column or re.sub(r"^\d+-", "", assignment))
+        # "Points Possible", in any language: a row with a number, above the students.
+        above = (table.rows[line - 1] for line in takewhile(lambda line: line not in ids, lines))
+        maxima = [cell for row in above if re.search(r"\d", cell := cell_at(row, at))][:1]
+    else:
+        names = list(map(heading, header)) if column else titles
+        if (name := heading(column or "grade")) not in names:
+            raise CoursekitError(f"Say with --column which column of {path} to fill in: {header}.")
+        at = names.index(name)
+        maxima = [cell for record in records.values() if (cell := record.get("maximumgrade"))]
+    if maxima and not number(maxima[0]):
+        raise CoursekitError(f"{path}: the top grade is {maxima[0]!r}, not a number above 0.")
+    if len(set(map(number, maxima))) > 1:
+        raise CoursekitError(f"{path}: the top grade differs from row to row.")
+    scale = ", ".join(next(iter(records.values())).get("scale", "").splitlines())
+    return Sheet(table, rows, records, at, maxima[0] if maxima else "", scale)
 
 
-def _canvas(
-    path: Path, table: Table, header: Row, body: list[Row], wanted: str, exact: bool
-) -> Sheet:
-    titles = list(map(heading, header))
-    graded = {
-        at: heading(match[1])
-        for at, title in enumerate(header)
-        if (match := re.fullmatch(r"(.*)\(\d+\)", title.strip()))
-    }
-    name = heading(wanted if exact else re.sub(r"^\d+-", "", wanted))
-    columns = [at for at, title in enumerate(titles) if title == name]
+def _canvas_column(path: Path, header: Row, wanted: str) -> int:
+    graded, name = canvas.assignment_columns(header), heading(wanted)
+    columns = [at for at, title in enumerate(header) if heading(title) == name]
     columns = columns or [at for at in graded if graded[at] == name]
     within = re.compile(rf"{name}(?!\d)")  # "hw1" is not part of "hw10"
     columns = columns or [at for at in graded if within.search(graded[at])]
     if len(columns) != 1:
         choices = ", ".join(repr(header[at]) for at in graded) or "none; create it in Canvas first"
         raise CoursekitError(f"Say with --column which column of {path} to fill in: {choices}.")
-    ids = titles.index("id")
-    # "Points Possible", in any language: a row with no student's id and with a number.
-    above = takewhile(lambda row: not number(cell_at(row, ids)), body)
-    tops = [cell for row in above if re.search(r"\d", cell := cell_at(row, columns[0]))]
-    rows = [
-        (_student(header, row, f"canvas:{int(user)}"), row)
-        for row in body
-        if (user := number(cell_at(row, ids)))
-    ]
-    return _sheet(path, table, columns[0], tops[0] if tops else "", rows)
-
-
-def _moodle(
-    path: Path, table: Table, header: Row, body: list[Row], ids: int, wanted: str | None
-) -> Sheet:
-    titles = list(map(heading, header))
-    rows = [
-        (_student(header, row, f"moodle:{match[1]}"), row)
-        for row in body
-        if (match := PARTICIPANT.fullmatch(cell_at(row, ids)))
-    ]
-    if "maximumgrade" in titles:
-        top = titles.index("maximumgrade")
-    else:  # translated: the last column with one number on every row, just right of the grade
-        cells = [{number(cell_at(row, at)) for _, row in rows} for at in range(len(header))]
-        top = max((at for at, seen in enumerate(cells) if len(seen) == 1 and all(seen)), default=0)
-    name = heading(wanted or "grade")
-    if name not in titles and (wanted or not top or "maximumgrade" in titles):
-        raise CoursekitError(f"Say with --column which column of {path} to fill in: {header}.")
-    tops = [cell_at(row, top) for _, row in rows if top]
-    if len({number(cell) for cell in tops if cell}) > 1:
-        raise CoursekitError(f"{path}: the column {header[top]!r} differs from row to row.")
-    column = titles.index(name) if name in titles else top - 1
-    return _sheet(path, table, column, next(filter(None, tops), ""), rows)
+    return columns[0]

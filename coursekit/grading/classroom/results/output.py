@@ -3,8 +3,11 @@
 import hashlib
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count, filterfalse, takewhile
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from coursekit.errors import CoursekitError
 
@@ -30,6 +33,22 @@ def file_names(students: list[str]) -> list[str]:
         name = next(option for option in options if option.casefold() not in names)
         names[name.casefold()] = name
     return list(names.values())
+
+
+@contextmanager
+def exclusive(folder: Path) -> Iterator[None]:
+    """Be the only program that writes to this folder. The system lets go if the program dies."""
+    lock = FileLock(folder / STATE / "lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise CoursekitError(
+            f"Another coursekit command is writing to {folder}. Wait for it, or stop it."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 class Output:

@@ -11,7 +11,7 @@ from coursekit.errors import CoursekitError
 from coursekit.grading.assignment import Assignment
 from coursekit.grading.classroom.grader import Result
 from coursekit.grading.classroom.results.output import Output, file_names
-from coursekit.grading.classroom.tables import Table, as_text, cell_at, heading, number, read_table
+from coursekit.grading.classroom.tables import Table, as_text, number, read_table
 
 GRADES = "grades.csv"
 _PAGES = Environment(
@@ -52,12 +52,10 @@ def write_reports(
 
 def _scores(path: Path) -> dict[str, str]:
     """The scores in a file of grades, however it has been sorted and saved since."""
-    rows = iter(read_table(path).rows)
-    for row in rows:
-        if {"student", "score"} <= set(titles := list(map(heading, row))):
-            name, score = titles.index("student"), titles.index("score")
-            return {cell_at(r, name): cell_at(r, score) for r in rows if cell_at(r, score)}
-    raise CoursekitError(f"{path} has lost its student or score column. Restore or move it.")
+    table = read_table(path, ("student", "score"))
+    if (header := table.find_header("student", "score")) is None:
+        raise CoursekitError(f"{path} has lost its student or score column. Restore or move it.")
+    return {row["student"]: row["score"] for row in table.records(header).values() if row["score"]}
 
 
 def _keep_dropped_scores(output: Output, results: list[tuple[str, Result]]) -> None:
