@@ -8,12 +8,14 @@ _MODULES = {
     "penalties": "ElasticNet L1 L2",
     "linear": "LinearClassifier LinearRegressor Perceptron regularization_path",
     "trees": "DecisionTreeClassifier DecisionTreeRegressor",
-    "ensembles.adaboost": "AdaBoostClassifier",
-    "ensembles.bagging": "BaggingClassifier BaggingRegressor",
-    "ensembles.forest": "RandomForestClassifier RandomForestRegressor",
-    "ensembles.gradient_boosting": "GradientBoostingClassifier GradientBoostingRegressor",
-    "ensembles.stacking": "StackingClassifier StackingRegressor",
-    "ensembles.voting": "VotingClassifier VotingRegressor",
+    "ensembles.estimators.adaboost": "AdaBoostClassifier",
+    "ensembles.estimators.bagging": "BaggingClassifier BaggingRegressor",
+    "ensembles.estimators.forest": "RandomForestClassifier RandomForestRegressor",
+    "ensembles.estimators.gradient_boosting": (
+        "GradientBoostingClassifier GradientBoostingRegressor"
+    ),
+    "ensembles.estimators.stacking": "StackingClassifier StackingRegressor",
+    "ensembles.estimators.voting": "VotingClassifier VotingRegressor",
     "ensembles.xgboost": "XGBoostClassifier XGBoostRegressor",
     "neural": "NeuralNetworkClassifier NeuralNetworkRegressor",
 }

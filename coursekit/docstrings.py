@@ -45,13 +45,63 @@ COMMON = {
         stop_ : Stop
             Why `fit` ended: `stop_.reason` is one word, and `stop_.message` is a sentence.
         """,
+    # The rest of the docstring of a method that predicts.
+    "takes_X": """
+        Parameters
+        ----------
+        $X
+        """,
+    "returns_numbers": """
+        $takes_X
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The predicted target of each example.
+        """,
+    "returns_labels": """
+        $takes_X
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The predicted class of each example, taken from `classes_`.
+        """,
+    "returns_probabilities": """
+        $takes_X
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            One column for each of `classes_`. Each row sums to 1.
+        """,
+    "returns_scores": """
+        $takes_X
+
+        Returns
+        -------
+        ndarray of shape (n_samples,) or (n_samples, n_classes)
+            With two classes, one score, which is positive for the second class. With more classes,
+            one column for each of `classes_`.
+        """,
+    "returns_monitor": """
+        Parameters
+        ----------
+        $X
+        $y
+
+        Returns
+        -------
+        callable
+            It takes no argument, and returns the loss of the model as it is at that moment.
+        """,
 }
 
 
 def shared_docs(**texts: str) -> Callable[[Documented], Documented]:
     """A decorator that replaces each docstring line `$name` by `texts[name]` or `COMMON[name]`.
 
-    A text may itself contain such lines.
+    A text may itself contain such lines. On a class, the decorator also fills in the methods.
 
     >>> @shared_docs(rate="rate : float")
     ... def descend(rate):
@@ -69,8 +119,11 @@ def shared_docs(**texts: str) -> Callable[[Documented], Documented]:
         return indent(expand(inspect.cleandoc(known[name])), margin)
 
     def decorate(documented: Documented) -> Documented:
-        if documented.__doc__:  # `python -OO` removes docstrings
-            documented.__doc__ = expand(documented.__doc__)
+        methods = list(vars(documented).values()) if isinstance(documented, type) else []
+        # scikit-learn's `available_if` wraps a method, and shows the docstring of the original.
+        for each in [documented, *map(inspect.unwrap, methods)]:
+            if (each is documented or inspect.isfunction(each)) and each.__doc__:
+                each.__doc__ = expand(each.__doc__)
         return documented
 
     return decorate

@@ -70,7 +70,7 @@ def targets(model: Any, y: Any, sample_weight: Any, n_rows: int) -> tuple[np.nda
             raise ValueError(
                 f"y must hold numbers ({error}). For labels, use a classifier."
             ) from None
-    if y.dtype.kind in "fO" and _has_gaps(y):
+    if y.dtype.kind in "fO" and _has_missing(y):
         raise ValueError("y contains NaN, None or infinity. Drop the rows that have no target.")
     if is_classifier(model):
         if y.dtype.kind not in "biu":
@@ -115,7 +115,7 @@ def _distinct(y: np.ndarray) -> np.ndarray:
     return np.unique(y)
 
 
-def _has_gaps(y: np.ndarray) -> bool:
+def _has_missing(y: np.ndarray) -> bool:
     if y.dtype.kind == "f":
         return not np.isfinite(y).all()
     import pandas as pd
@@ -159,7 +159,7 @@ def _features(
     if not _is_finite(X):
         _refuse_columns(model, np.isinf(X), "infinity", "Replace or drop those values.")
         if not allow_nan:
-            cure = "Fill the gaps (with SimpleImputer, say), drop those rows, or use trees."
+            cure = "Fill them in (with SimpleImputer, say), drop those rows, or use trees."
             _refuse_columns(model, np.isnan(X), "NaN", cure)
     return X
 

@@ -20,17 +20,17 @@ from coursekit import EarlyStopping, Recorder, trace
 NAMES = [n for n in coursekit.__all__ if n.endswith(("Classifier", "Regressor", "Perceptron"))]
 
 
-def members(kind):
+def base_learners(kind):
     linear = getattr(coursekit, f"Linear{kind}")
     return [(f"line{k}", linear(penalty=coursekit.L2(0.1**k))) for k in (1, 2)]
 
 
-# Settings for the estimators that need some, as functions so that each test gets fresh members.
+# Settings for the estimators that need some, as functions so that each test gets fresh ones.
 SETTINGS = {
-    "StackingClassifier": lambda: {"estimators": members("Classifier"), "cv": 2},
-    "StackingRegressor": lambda: {"estimators": members("Regressor"), "cv": 2},
-    "VotingClassifier": lambda: {"estimators": members("Classifier"), "voting": "soft"},
-    "VotingRegressor": lambda: {"estimators": members("Regressor")},
+    "StackingClassifier": lambda: {"estimators": base_learners("Classifier"), "cv": 2},
+    "StackingRegressor": lambda: {"estimators": base_learners("Regressor"), "cv": 2},
+    "VotingClassifier": lambda: {"estimators": base_learners("Classifier"), "voting": "soft"},
+    "VotingRegressor": lambda: {"estimators": base_learners("Regressor")},
 }
 
 # Checks of scikit-learn's that an estimator may fail: only those that its counterpart fails too.
@@ -117,6 +117,16 @@ def test_a_hook_stops_the_fit_and_the_model_still_predicts(model, data):
     assert len(recorder.trace) == 1
     assert model.stop_.reason == "hook"
     assert np.isfinite(outputs(model, data[0])).all()
+
+
+def test_steps_from_before_a_new_fit_raise_and_leave_the_model_alone(model, data):
+    X, y = data
+    stale = model.steps(X[::-1], y)
+    next(stale)
+    expected = outputs(model.fit(X, y), X)
+    with pytest.raises(RuntimeError, match="fitted again"):
+        next(stale)
+    np.testing.assert_array_equal(outputs(model, X), expected)
 
 
 def test_early_stopping_goes_back_to_the_best_step(model, data):

@@ -8,7 +8,7 @@ import coursekit
 PACKAGE = Path(coursekit.__file__).parent
 FLOORS = [
     {"checks", "compiling", "course", "csv_dialect", "docstrings", "errors", "lazy"},
-    {"tracing", "losses", "penalties", "datasets", "inputs", "standardising"},
+    {"tracing", "losses", "penalties", "datasets", "inputs", "parallel", "standardising"},
     {"optimize"},
     {"linear", "trees", "geometry"},
     {"ensembles", "neural"},

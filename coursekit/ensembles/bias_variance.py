@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import is_classifier
 
 from coursekit.checks import check_number
-from coursekit.ensembles.bag_members import seeded_clone
+from coursekit.ensembles.estimators.base_learners import seeded_clone
 from coursekit.tracing import Step, Steps, Stop
 
 
@@ -50,8 +50,19 @@ def bias_variance(
         It is copied for each fit, and the copy gets a seed of its own.
     draw : function
         Takes a NumPy generator and returns a fresh training set (X, y).
-    X_test, truth : arrays
-        Where to compare, and the true f there, without noise.
+    X_test : array-like of shape (n_samples, n_features)
+        The points at which predictions are compared.
+    truth : array-like of shape (n_samples,)
+        The true f at those points, without noise.
+    n_repeats : int, default=100
+        The number of training sets.
+    random_state : int, Generator or None, default=None
+        Seeds `draw` and the copies of the model.
+
+    Yields
+    ------
+    BiasVarianceStep
+        After each fit: `bias_squared`, `variance` and `error` so far, and its `prediction`.
 
     Examples
     --------
@@ -74,9 +85,9 @@ def bias_variance(
         X, y = draw(rng)
         fitted = seeded_clone(model, int(rng.integers(2**31))).fit(X, y)
         prediction = np.ravel(fitted.predict(X_test))
-        surprise = prediction - mean
-        mean = mean + surprise / repeat
-        spread = spread + surprise * (prediction - mean)  # Welford's sum of squared deviations
+        deviation = prediction - mean
+        mean = mean + deviation / repeat
+        spread = spread + deviation * (prediction - mean)  # Welford's sum of squared deviations
         bias_squared, variance = float(np.mean((mean - truth) ** 2)), float(spread.mean() / repeat)
         error = bias_squared + variance
         yield BiasVarianceStep(

@@ -5,22 +5,55 @@ from functools import cached_property
 
 import numpy as np
 
-from coursekit.losses import Absolute, Loss, Squared
+from coursekit.losses import (
+    Absolute,
+    CrossEntropy,
+    Exponential,
+    Logistic,
+    Loss,
+    MulticlassExponential,
+    Squared,
+)
+
+WITH_ODDS = (Logistic, CrossEntropy, Exponential, MulticlassExponential)  # scores stand for odds
 
 
 @dataclass(frozen=True)
-class Position:
-    """Where a descent stands: the rows that count, and their present scores."""
+class LeafProblem:
+    """What the leaves minimise: the loss of these examples, starting from their present scores."""
 
     loss: Loss
     y: np.ndarray
     scores: np.ndarray
     weights: np.ndarray
+    classifies: bool = False
 
     @cached_property
     def hessians(self) -> np.ndarray:
         """A column for each score."""
         return self.loss.hessian(self.y, self.scores).reshape(len(self.y), -1)
+
+
+def best_leaf_values(
+    problem: LeafProblem,
+    mean_residuals: np.ndarray,
+    residuals: np.ndarray,
+    leaves: np.ndarray,
+    column: int,
+    learning_rate: float,
+) -> np.ndarray:
+    """The value of each leaf of the tree for this `column` of scores. Example i is in leaves[i]."""
+    loss, size = problem.loss, len(mean_residuals)
+    if isinstance(loss, WITH_ODDS):
+        steps = newton_steps(problem, residuals, leaves, size, column)
+        return without_overshoot(problem, steps, leaves, column, min(learning_rate, 1))
+    # The hinge loss is least where it is not differentiable. Shrunk steps towards that point would
+    # never reach it, so no residual would ever change. Plain subgradient steps do cross it.
+    if problem.classifies or type(loss) is Squared:
+        return mean_residuals
+    if isinstance(loss, Absolute):
+        return medians(problem.y - problem.scores, problem.weights, leaves, size)
+    return line_search(problem, leaves, size)
 
 
 def best_constant(loss: Loss, y: np.ndarray, weights: np.ndarray) -> float:
@@ -33,23 +66,23 @@ def best_constant(loss: Loss, y: np.ndarray, weights: np.ndarray) -> float:
     if isinstance(loss, Absolute):
         low, high = medians(y, weights, one_leaf, 1), -medians(-y, weights, one_leaf, 1)
         return float(low[0] + high[0]) / 2
-    return float(line_search(Position(loss, y, np.zeros(len(y)), weights), one_leaf, 1)[0])
+    return float(line_search(LeafProblem(loss, y, np.zeros(len(y)), weights), one_leaf, 1)[0])
 
 
 def newton_steps(
-    at: Position, residuals: np.ndarray, leaves: np.ndarray, size: int, column: int
+    problem: LeafProblem, residuals: np.ndarray, leaves: np.ndarray, size: int, column: int
 ) -> np.ndarray:
     """Σ wᵢrᵢ / Σ wᵢhᵢ in each leaf: the minimum of the parabola that fits the loss there."""
-    slope = np.bincount(leaves, at.weights * residuals, size)
-    curvature = np.bincount(leaves, at.weights * at.hessians[:, column], size)
-    n_scores = at.hessians.shape[1]
+    slope = np.bincount(leaves, problem.weights * residuals, size)
+    curvature = np.bincount(leaves, problem.weights * problem.hessians[:, column], size)
+    n_scores = problem.hessians.shape[1]
     # The K trees of a round all move at once, though only K − 1 differences between scores count.
-    share = (n_scores - 1) / n_scores if n_scores > 1 else 1.0
-    return share * slope / np.maximum(curvature, 1e-150)
+    factor = (n_scores - 1) / n_scores if n_scores > 1 else 1.0
+    return factor * slope / np.maximum(curvature, 1e-150)
 
 
 def without_overshoot(
-    at: Position, steps: np.ndarray, leaves: np.ndarray, column: int, rate: float
+    problem: LeafProblem, steps: np.ndarray, leaves: np.ndarray, column: int, rate: float
 ) -> np.ndarray:
     """Halve each Newton step until, at this rate, it no longer raises the loss of its leaf.
 
@@ -59,11 +92,13 @@ def without_overshoot(
     steps = steps.clip(-1e3 / rate, 1e3 / rate)  # further on, probabilities are exactly 0 or 1
     if rate * np.abs(steps).max() <= 1:
         return steps
-    before = at.loss.value(at.y, at.scores)
+    before = problem.loss.value(problem.y, problem.scores)
     while True:
-        moved = at.scores.copy()
+        moved = problem.scores.copy()
         moved.reshape(len(moved), -1)[:, column] += rate * steps[leaves]
-        rise = np.bincount(leaves, at.weights * (at.loss.value(at.y, moved) - before), len(steps))
+        rise = np.bincount(
+            leaves, problem.weights * (problem.loss.value(problem.y, moved) - before), len(steps)
+        )
         too_far = (rise > 0) & (rate * np.abs(steps) > 1)
         if not too_far.any():
             return steps
@@ -76,21 +111,21 @@ def medians(values: np.ndarray, weights: np.ndarray, leaves: np.ndarray, size: i
     order = order[leaves[order].astype(np.min_scalar_type(size)).argsort(kind="stable")]
     leaf_weights = np.bincount(leaves, weights, size)
     # Each leaf gets a total of 1, so that a heavy leaf cannot drown a light one in rounding.
-    shares = (weights / leaf_weights[leaves])[order].cumsum()
-    middles = shares.searchsorted((leaf_weights > 0).cumsum() - 0.5 - 1e-9)
+    fractions = (weights / leaf_weights[leaves])[order].cumsum()
+    middles = fractions.searchsorted((leaf_weights > 0).cumsum() - 0.5 - 1e-9)
     return np.where(leaf_weights > 0, values[order[middles]], 0.0)
 
 
-def line_search(at: Position, leaves: np.ndarray, size: int) -> np.ndarray:
+def line_search(problem: LeafProblem, leaves: np.ndarray, size: int) -> np.ndarray:
     """In each leaf, the step at which the loss stops falling, by bisection on its slope."""
 
     def slope(steps: np.ndarray) -> np.ndarray:
-        gradients = at.loss.gradient(at.y, at.scores + steps[leaves])
-        return np.bincount(leaves, at.weights * gradients, size)
+        gradients = problem.loss.gradient(problem.y, problem.scores + steps[leaves])
+        return np.bincount(leaves, problem.weights * gradients, size)
 
     near = np.zeros(size)
     downhill = -np.sign(slope(near))
-    far = downhill * (np.abs(at.y - at.scores).max() or 1.0)
+    far = downhill * (np.abs(problem.y - problem.scores).max() or 1.0)
     with np.errstate(over="ignore", invalid="ignore"):  # the far end may be very far uphill
         for _ in range(30):
             if not (falling := downhill * slope(far) < 0).any():

@@ -1,4 +1,4 @@
-"""Judge a bag on rows that its members never saw: its score, and what each feature is worth."""
+"""Evaluate bagging on rows that its base learners never saw: scores and feature importances."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 
 
 class OutOfBag:
-    """For each training row, a running average over the members that never saw it."""
+    """For each training row, a running average over the base learners that never saw it."""
 
     def __init__(self, n_rows: int, n_outputs: int) -> None:
         self.totals, self.n_voters = np.zeros((n_rows, n_outputs)), np.zeros((n_rows, 1))
@@ -17,7 +17,7 @@ class OutOfBag:
         self.n_voters[rows] += 1
 
     def average(self) -> np.ndarray:
-        """NaN for a row that every member saw."""
+        """NaN for a row that every base learner saw."""
         return self.totals / np.where(self.n_voters > 0, self.n_voters, np.nan)
 
 

@@ -4,18 +4,20 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from itertools import repeat
 from typing import Any, ClassVar
 
 import numpy as np
-from joblib import effective_n_jobs
 
 from coursekit.checks import check_number
-from coursekit.ensembles.boosting import BoostedClassifier, BoostedRegressor, Booster
-from coursekit.ensembles.boosting_rounds import checked, choose_loss, divergence, finished
+from coursekit.ensembles.boosting_checks import checked, choose_loss
+from coursekit.ensembles.boosting_steps import Round
+from coursekit.ensembles.estimators.booster import BoostedClassifier, BoostedRegressor, Booster
+from coursekit.ensembles.gradient_boosting import FittedTrees
+from coursekit.ensembles.sampling import Subsample
 from coursekit.ensembles.xgboost_step import XGBoostStep
 from coursekit.losses import CrossEntropy, Logistic, Loss, Squared
-from coursekit.optimize.stopping import StoppingRule
 from coursekit.tracing import Steps
 from coursekit.trees.histogram.binning import MOST_BINS
 from coursekit.trees.histogram.gain import Rules
@@ -101,35 +103,32 @@ class XGBoost(Booster):
         self.random_state = random_state
 
     def _steps(self, X: Any, y: Any, sample_weight: Any) -> Steps[XGBoostStep]:
-        n_rounds = check_number("n_estimators", self.n_estimators, at_least=1, whole=True)
-        rate = check_number("learning_rate", self.learning_rate, above=0)
-        subsample = check_number("subsample", self.subsample, above=0, at_most=1)
         X, y, weights = self._begin(X, y, sample_weight, self._loss())
         if sample_weight is None:
             weights = np.broadcast_to(1.0, len(X))  # the same ones, in no memory
-        loss, y, scores = self.loss_, y.copy(), self._start(len(X))
-        samples, barred = self._samples(weights, subsample), self._barred_features(X.shape[1])
-        weighted = sample_weight is not None or subsample < 1
-        watch = StoppingRule(n_rounds, tol=0) if rate > 1 or type(loss) not in BUILT_IN else None
+        loss, y, barred = self.loss_, y.copy(), self._barred_features(X.shape[1])
+
+        def fit_trees(derivatives: Any, scores: np.ndarray, sample: Subsample) -> FittedTrees:
+            g, h = derivatives
+            if type(loss) not in BUILT_IN:
+                require_curvature(g, h, not self.estimators_)
+            if sample_weight is not None or self.subsample < 1:
+                g, h = (g.T * sample.weights).T, (h.T * sample.weights).T
+            grown, outputs = _grow_trees(grower, X, g, h, sample.rows, barred, 1.0)
+            return FittedTrees(tuple(each.tree for each in grown), outputs, (g, h, grown))
+
+        def to_step(done: Round) -> XGBoostStep:
+            g, h, grown = done.details
+            objective = loss, y, done.scores, weights
+            return XGBoostStep(done.number, done.trees, g, h, done.scores, grown, objective)
 
         with closing(self._grower(X, weights)) as grower:
-            for t, (rows, drawn) in zip(range(1, n_rounds + 1), samples, strict=False):
-                g, h = expansion(loss, y, scores)
-                if watch and (stop := divergence(watch, t - 1, g, weights)):
-                    return stop
-                if type(loss) not in BUILT_IN:
-                    require_curvature(g, h, t == 1)
-                if weighted:
-                    g, h = (g.T * drawn).T, (h.T * drawn).T
-                grown, change = _grow_trees(grower, X, g, h, rows, barred, rate)
-                trees = tuple([each.tree for each in grown])
-                scores = np.add(scores, change, out=change)  # the last step keeps its own scores
-                self.estimators_.append(trees)
-                yield XGBoostStep(t, trees, g, h, scores, grown, (loss, y, scores, weights))
-        if watch is None:
-            return finished(n_rounds)
-        g, _ = expansion(loss, y, scores)
-        return divergence(watch, n_rounds, g, weights) or finished(n_rounds)
+            derivatives_at = partial(expansion, loss, y)
+            return (yield from self._boost(y, weights, derivatives_at, fit_trees, to_step))
+
+    def _gradients(self, derivatives: Any) -> np.ndarray:
+        gradients, _ = derivatives
+        return gradients
 
     def _loss(self) -> Loss:
         if callable(self.objective) and not isinstance(self.objective, type | Loss):
@@ -146,10 +145,6 @@ class XGBoost(Booster):
         )
         max_bin = check_number("max_bin", self.max_bin, at_least=2, at_most=MOST_BINS, whole=True)
         return HistogramGrower(X, weights, max_bin, rules, self._n_threads())
-
-    def _n_threads(self) -> int:
-        n_jobs = 1 if self.n_jobs is None else check_number("n_jobs", self.n_jobs, whole=True)
-        return 1 if n_jobs == 1 else effective_n_jobs(n_jobs)
 
     def _barred_features(self, n_features: int) -> Iterator[np.ndarray]:
         """For each tree, the features that it may not use at each depth."""

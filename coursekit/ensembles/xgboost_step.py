@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from coursekit.ensembles.boosting import BoostingStep
-from coursekit.ensembles.boosting_rounds import mean_loss
+from coursekit.ensembles.boosting_checks import mean_loss
+from coursekit.ensembles.boosting_steps import BoostingStep
 from coursekit.losses import Loss
 from coursekit.tracing import Trace
 from coursekit.trees.histogram import inspection

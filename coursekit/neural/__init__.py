@@ -1,15 +1,10 @@
 """A small neural network: linear models in a chain, trained by backpropagation."""
 
-from coursekit.neural.estimators import NetworkStep, NeuralNetworkClassifier, NeuralNetworkRegressor
-from coursekit.neural.network import ACTIVATIONS, Activation, Layer, backward, forward
+from coursekit.lazy import lazy_names
 
-__all__ = [
-    "ACTIVATIONS",
-    "Activation",
-    "Layer",
-    "NetworkStep",
-    "NeuralNetworkClassifier",
-    "NeuralNetworkRegressor",
-    "backward",
-    "forward",
-]
+_MODULES = {
+    "estimators": "NeuralNetworkClassifier NeuralNetworkRegressor",
+    "network": "ACTIVATIONS Activation Layer backward forward",
+    "training": "NetworkStep",
+}
+__getattr__, __dir__, __all__ = lazy_names(__name__, _MODULES)

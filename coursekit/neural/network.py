@@ -17,7 +17,7 @@ class Layer(NamedTuple):
 
 
 class Activation(NamedTuple):
-    """The bend h = φ(z) between two layers, and its slope φ′(z) written in terms of h."""
+    """The non-linearity h = φ(z) between two layers, and its slope φ′(z) written in terms of h."""
 
     value: Callable[[np.ndarray], np.ndarray]
     slope: Callable[[np.ndarray], np.ndarray]
@@ -71,7 +71,7 @@ def backward(
 
 
 def random_layers(widths: Sequence[int], rng: np.random.RandomState) -> list[Layer]:
-    """Units that start equal stay equal, so start at random, on a scale that keeps values tame."""
+    """Units that start equal stay equal, so start at random (Glorot's uniform distribution)."""
     layers = []
     for n_in, n_out in pairwise(widths):
         bound = np.sqrt(6 / (n_in + n_out))

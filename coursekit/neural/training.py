@@ -1,25 +1,55 @@
-"""Mini-batch training: the objective that the course's optimisers descend, an epoch at a time."""
+"""Mini-batch training: one of the course's optimisers follows the gradient of batch after batch."""
 
-import math
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from coursekit.losses import Loss
 from coursekit.neural.network import Activation, Layer, backward, flatten, forward, unflatten
-from coursekit.optimize import adam, gradient_descent, momentum
-from coursekit.optimize.stopping import diverged
-from coursekit.tracing import Stop
+from coursekit.tracing import Step
 
-SOLVERS: dict = {"adam": adam, "momentum": momentum, "stochastic": gradient_descent}
-Batch = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+class Batch(NamedTuple):
+    """Some examples. On average over an epoch, the `weights` of a batch add up to 1."""
+
+    X: np.ndarray
+    y: np.ndarray
+    weights: np.ndarray
+
+
+def train(
+    objective: "NetworkObjective",
+    start: Sequence[Layer],
+    optimiser: Callable[..., Iterator[Any]],
+    batches: Iterator[Batch],
+    batches_per_epoch: int,
+) -> "Iterator[NetworkStep]":
+    """Update the network once for each batch, and yield it after each epoch.
+
+    `optimiser(gradient, start)` is `adam`, `momentum` or `gradient_descent`, with a learning rate.
+    """
+    losses = []
+
+    def batch_gradient(point: np.ndarray) -> np.ndarray:
+        loss, gradient = objective(point, next(batches))  # a forward and a backward pass
+        losses.append(loss)
+        return gradient
+
+    for update in optimiser(batch_gradient, flatten(start)):
+        epoch, position = divmod(update.iteration, batches_per_epoch)
+        if epoch > 0 and position == 0:  # every example has been used once more
+            loss = sum(losses[:batches_per_epoch]) / batches_per_epoch
+            del losses[:batches_per_epoch]
+            layers = unflatten(update.point, objective.widths)
+            gradients = unflatten(update.gradient, objective.widths)
+            norms = np.array([np.linalg.norm(layer.coef) for layer in gradients])
+            yield NetworkStep(epoch, loss, norms, tuple(layers))
 
 
 @dataclass(frozen=True)
-class Objective:
+class NetworkObjective:
     """Σ wᵢ ℓ(yᵢ, s(xᵢ)) + ½λ Σ ‖Aₗ‖², as a function of the flattened network."""
 
     widths: Sequence[int]
@@ -28,67 +58,32 @@ class Objective:
     l2: float
 
     def __call__(self, point: np.ndarray, batch: Batch) -> tuple[float, np.ndarray]:
-        """The objective's value and gradient on a batch (X, y, weights)."""
-        X, y, weights = batch
+        """The objective's value and gradient on a batch."""
         layers = unflatten(point, self.widths)
-        values = forward(layers, self.activation, X)
-        value = np.vdot(weights, self.loss.value(y, values[-1]))
-        delta = weights[:, None] * self.loss.gradient(y, values[-1])
+        values = forward(layers, self.activation, batch.X)
+        delta = batch.weights[:, None] * self.loss.gradient(batch.y, values[-1])
         gradients = backward(layers, self.activation, values, delta)
-        for (coef, _), (slope, _) in zip(layers, gradients, strict=True):
-            value += self.l2 / 2 * np.vdot(coef, coef)  # intercepts are never penalised
-            slope += self.l2 * coef
-        return float(value), flatten(gradients)
+        for layer, gradient in zip(layers, gradients, strict=True):
+            gradient.coef[:] += self.l2 * layer.coef  # intercepts are not penalised
+        return self.value(layers, batch, values[-1]), flatten(gradients)
+
+    def value(self, layers: Sequence[Layer], batch: Batch, scores: Any = None) -> float:
+        """The value alone. Pass the network's `scores` on the batch if they are known."""
+        scores = forward(layers, self.activation, batch.X)[-1] if scores is None else scores
+        penalty = self.l2 / 2 * sum(np.vdot(layer.coef, layer.coef) for layer in layers)
+        return float(np.vdot(batch.weights, self.loss.value(batch.y, scores)) + penalty)
 
 
-def epochs(
-    objective: Objective,
-    start: np.ndarray,
-    batches: Iterator[Batch],
-    n_batches: int,
-    solver: str,
-    learning_rate: float,
-) -> Iterator[tuple[list[Layer], np.ndarray, list[float]]]:
-    """After each pass: the layers, their latest gradients' norms, and the objective on each batch.
+@dataclass(frozen=True, eq=False)
+class NetworkStep(Step):
+    """The network after `epoch` passes over the data.
 
-    This ends only if the gradient overflows.
+    `loss` is the objective, averaged over the epoch's batches, and `gradient_norms` has each
+    layer's latest gradient norm; both are in standardised units. `layers` are in the data's own
+    units, so `forward(step.layers, activation, X)` shows what every unit makes of X.
     """
-    seen: list[float] = []
 
-    def gradient(point: np.ndarray) -> np.ndarray:
-        value, slope = objective(point, next(batches))
-        seen.append(value)
-        return slope
-
-    run = SOLVERS[solver](gradient, start, learning_rate, max_iter=sys.maxsize, tol=None)
-    next(run)  # an optimiser's first step is its start
-    while True:
-        with np.errstate(over="ignore", invalid="ignore"):  # divergence has its own message
-            step = next(islice(run, n_batches - 1, None), None)
-        if step is None or len(seen) <= n_batches or not math.isfinite(seen[-1]):
-            return
-        widths = objective.widths
-        norms = [np.linalg.norm(coef) for coef, _ in unflatten(step.gradient, widths)]
-        yield unflatten(step.point, widths), np.array(norms), seen[:n_batches]
-        del seen[:n_batches], step  # a step holds several arrays of the network's size
-
-
-class Plateau:
-    """Ends training by the loss of whole epochs, since one batch's gradient is mostly noise."""
-
-    def __init__(self, max_iter: int, tol: float, patience: int) -> None:
-        self.max_iter, self.tol, self.patience = max_iter, tol, patience
-        self._best, self._idle = math.inf, 0
-
-    def check(self, epoch: int, loss: float, untrained: float) -> Stop | None:
-        """Why training should end after this epoch, or None if it should go on."""
-        self._idle = 0 if loss < self._best - self.tol else self._idle + 1
-        self._best = min(self._best, loss)
-        if self._idle < self.patience and epoch < self.max_iter:
-            return None
-        if loss > 10 * untrained:
-            return diverged(epoch, f"the loss has risen to {loss:.3g}. Lower learning_rate_init")
-        if self._idle >= self.patience:
-            why = f"{self.patience} epochs in a row lowered the loss by less than {self.tol:g}"
-            return Stop("converged", f"Settled at epoch {epoch}: {why}.")
-        return Stop("max_iter", f"Stopped at max_iter={epoch}, with a loss of {loss:.3g}.")
+    epoch: int
+    loss: float
+    gradient_norms: np.ndarray
+    layers: tuple[Layer, ...]

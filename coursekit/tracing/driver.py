@@ -1,21 +1,36 @@
 """The loop that runs every algorithm."""
 
 from collections.abc import Callable, Generator, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from coursekit.tracing.step import Stop
+from coursekit.docstrings import shared_docs
+from coursekit.tracing.step import Steps, Stop
 
 Hook: TypeAlias = Callable[[Any], object]
 
 
+@shared_docs()
 def drive(steps: Iterable[Any], hooks: Iterable[Hook] = (), model: Any = None) -> Stop:
     """Take the steps one by one, show each to every hook, and say why the run ended.
 
     A hook is any callable of a step. It stops the run by returning True; other results are
     ignored. If it has `start(model)` or `finish()` methods, they are called around the run.
+
+    Parameters
+    ----------
+    steps : iterable of Step
+        The run of an algorithm.
+    $hooks
+    model : estimator, optional
+        The model that is being fitted. It is passed to each hook's `start`.
+
+    Returns
+    -------
+    Stop
+        Why the run ended.
     """
     hooks = as_hooks(hooks)
     if not isinstance(steps, Iterable):
@@ -43,6 +58,18 @@ def drive(steps: Iterable[Any], hooks: Iterable[Hook] = (), model: Any = None) -
                     stopped |= answer is True or answer is np.True_
             if stopped:
                 return Stop("hook", "A hook stopped the run.")
+
+
+def relay(steps: Steps[Any], keep: Callable[[Any], None]) -> Steps[Any]:
+    """The same steps and the same ending. `keep` sees each step first, and stores it in a model."""
+    with closing(steps):
+        while True:
+            try:
+                step = next(steps)
+            except StopIteration as end:
+                return end.value
+            keep(step)
+            yield step
 
 
 def as_hooks(hooks: Iterable[Hook]) -> list[Hook]:

@@ -10,7 +10,13 @@ from coursekit.tracing.traces import Trace
 
 
 class ProgressBar:
-    """Show how far the fit has come. `options` go to tqdm."""
+    """Show how far the fit has come.
+
+    Parameters
+    ----------
+    **options
+        Arguments for tqdm, such as `desc`.
+    """
 
     def __init__(self, **options: Any) -> None:
         self.options = options
@@ -31,6 +37,13 @@ class ProgressBar:
 class Recorder:
     """Keep every k-th step of a fit, with the first and the last, in `trace`.
 
+    Parameters
+    ----------
+    every : int, default=1
+        The number k.
+
+    Examples
+    --------
     >>> from coursekit.optimize import gradient_descent
     >>> from coursekit.tracing import drive
     >>> recorder = Recorder(every=10)
@@ -55,6 +68,7 @@ class Recorder:
 
     @property
     def trace(self) -> Trace:
+        """The steps that were kept."""
         return Trace(self._kept)
 
 
@@ -63,7 +77,24 @@ class EarlyStopping:
 
     The model is then put back as it was at its best step. The loss is the model's own (see
     `SteppedEstimator.monitor`), or `metric(y, model.predict(X))`, where smaller is better.
-    After the fit, `losses` has one entry for each step and `best_index` points at the smallest.
+
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features)
+        The validation examples.
+    y : array-like of shape (n_samples,)
+        Their targets.
+    patience : int, default=10
+        How many steps in a row may fail to lower the loss.
+    metric : callable, optional
+        A function of the true and the predicted targets, to use in place of the model's loss.
+
+    Attributes
+    ----------
+    losses : list of float
+        The validation loss after each step.
+    best_index : int
+        The position of the smallest loss.
     """
 
     def __init__(

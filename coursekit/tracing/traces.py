@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from coursekit.docstrings import shared_docs
 from coursekit.tracing.driver import Hook, as_hooks, drive
 from coursekit.tracing.step import Stop
 
@@ -15,7 +16,15 @@ if TYPE_CHECKING:
 
 
 class Trace(Sequence[Any]):
-    """The steps of one run. `run[2]` is a step, `run["point"]` a column, `run.stop` the ending."""
+    """The steps of one run. `run[2]` is a step, `run["point"]` a column, `run.stop` the ending.
+
+    Parameters
+    ----------
+    steps : iterable of Step
+        The steps, in order.
+    stop : Stop, optional
+        Why the run ended.
+    """
 
     def __init__(self, steps: Iterable[Any], stop: Stop | None = None) -> None:
         self._steps = tuple(steps)
@@ -56,7 +65,18 @@ class Trace(Sequence[Any]):
         return np.fromiter(values, dtype=object, count=len(values))
 
     def to_frame(self, *columns: str) -> "pd.DataFrame":
-        """A table with a row for each step, and the named columns or else all of them."""
+        """A table with a row for each step, and the named columns or else all of them.
+
+        Parameters
+        ----------
+        *columns : str
+            The names of fields or properties of the steps.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The table.
+        """
         import pandas as pd
 
         return pd.DataFrame({name: list(self[name]) for name in columns or self.columns})
@@ -69,11 +89,17 @@ class Trace(Sequence[Any]):
         return pd.DataFrame({"step": [_brief(step) for step in self._steps]})
 
     def __repr__(self) -> str:
-        table = self._table().to_string(index=False, max_rows=12)
+        try:
+            table = self._table().to_string(index=False, max_rows=12)
+        except ImportError:  # the core also runs without pandas
+            table = f"A trace of {len(self)} steps."
         return f"{table}\n{self.stop}" if self.stop else table
 
-    def _repr_html_(self) -> str:
-        table = self._table().to_html(index=False, max_rows=12, border=0)
+    def _repr_html_(self) -> str | None:
+        try:
+            table = self._table().to_html(index=False, max_rows=12, border=0)
+        except ImportError:
+            return None  # Jupyter then shows the plain text
         return f"{table}<p>{escape(str(self.stop))}</p>" if self.stop else table
 
 
@@ -86,9 +112,23 @@ def _brief(value: object) -> str:
     return f"{value:.4g}" if isinstance(value, float) else str(value).partition("\n")[0]
 
 
+@shared_docs()
 def trace(steps: Iterable[Any], hooks: Iterable[Hook] = ()) -> Trace:
     """Run an algorithm to its end, and keep every step.
 
+    Parameters
+    ----------
+    steps : iterable of Step
+        The run of an algorithm, such as `model.steps(X, y)`.
+    $hooks
+
+    Returns
+    -------
+    Trace
+        Every step, and why the run ended.
+
+    Examples
+    --------
     >>> from coursekit.optimize import gradient_descent
     >>> run = trace(gradient_descent(lambda x: 2 * x, start=4.0, learning_rate=0.25))
     >>> run[2].point

@@ -13,7 +13,7 @@ from coursekit import (
     XGBoostRegressor,
     trace,
 )
-from coursekit.ensembles.boosting_rounds import draw_rows
+from coursekit.ensembles.sampling import draw_rows
 from coursekit.optimize.stopping import DivergenceWarning
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -140,7 +140,7 @@ def test_a_row_of_weight_zero_is_no_row_even_under_sampling(model):
 
 def test_each_copy_of_a_row_gets_its_own_draw():
     draws = draw_rows(np.array([10.0, 0.0, 1.0]), 0.5, np.random.default_rng(0))
-    drawn = np.array([next(draws)[1] for _ in range(2000)])
+    drawn = np.array([next(draws).weights for _ in range(2000)])
     assert drawn.mean(axis=0) == pytest.approx([5, 0, 0.5], rel=0.05)
     assert drawn.var(axis=0) == pytest.approx([2.5, 0, 0.25], rel=0.1)
 

@@ -10,8 +10,8 @@ from sklearn.inspection import permutation_importance
 from sklearn.model_selection import train_test_split
 
 import coursekit
-from coursekit import RandomForestClassifier, RandomForestRegressor, datasets
-from coursekit.ensembles import bag_members
+from coursekit import RandomForestClassifier, RandomForestRegressor, datasets, parallel
+from coursekit.ensembles.estimators import bagged
 
 rng = np.random.default_rng(0)
 X = np.c_[rng.normal(size=900), rng.integers(2, size=900), rng.normal(size=900)]
@@ -72,12 +72,12 @@ def forest_answers(n_jobs):
 
 @pytest.fixture
 def threads_for_small_tables(monkeypatch):
-    monkeypatch.setattr(bag_members, "CELLS_FOR_THREADS", 0)
-    monkeypatch.setattr(bag_members, "CELLS_PER_THREAD_TASK", 2 * X.size)
+    monkeypatch.setattr(bagged, "CELLS_FOR_THREADS", 0)
+    monkeypatch.setattr(bagged, "CELLS_PER_THREAD_TASK", 2 * X.size)
 
 
 def test_a_small_forest_starts_no_threads(monkeypatch):
-    monkeypatch.delattr(bag_members, "ThreadPoolExecutor")
+    monkeypatch.delattr(parallel, "ThreadPoolExecutor")
     np.testing.assert_equal(forest_answers(2), forest_answers(None))
 
 

@@ -145,7 +145,7 @@ def test_sampling_is_seeded_and_moves_every_row():
 @pytest.mark.parametrize(
     "model, message",
     [
-        (GradientBoostingClassifier(ZeroOne()), "no slope"),
+        (GradientBoostingClassifier(ZeroOne()), "no gradient"),
         (GradientBoostingClassifier(Huber()), "Use a regressor"),
         (GradientBoostingRegressor(Logistic()), "Use a classifier"),
         (GradientBoostingRegressor(Hinge()), "Use a classifier"),

@@ -198,10 +198,10 @@ def test_swapped_columns_are_named_whatever_the_members():
     [
         (VotingRegressor([]), "at least one"),
         (VotingRegressor([Ridge()]), "pairs"),
-        (VotingRegressor([("a", Ridge()), ("a", Ridge())]), "Rename the member 'a'"),
+        (VotingRegressor([("a", Ridge()), ("a", Ridge())]), "Rename the base learner 'a'"),
         (VotingRegressor([("weights", Ridge())]), "Rename"),
-        (VotingRegressor([("a", Ridge)]), "instance of a regressor"),
-        (VotingRegressor(CLASSIFIERS), "instance of a regressor"),
+        (VotingRegressor([("a", Ridge)]), "must be a regressor"),
+        (VotingRegressor(CLASSIFIERS), "must be a regressor"),
         (VotingRegressor(REGRESSORS, weights=[1]), "each of the 2"),
         (VotingRegressor(REGRESSORS, weights=[1, -1]), "weight of 'tree'"),
         (VotingRegressor(REGRESSORS, weights=[0, 0]), "weight of 0"),

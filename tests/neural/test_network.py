@@ -15,7 +15,7 @@ from coursekit import NeuralNetworkClassifier, NeuralNetworkRegressor, datasets,
 from coursekit.losses import CrossEntropy, Logistic, Squared
 from coursekit.neural import ACTIVATIONS, forward
 from coursekit.neural.network import flatten, random_layers
-from coursekit.neural.training import Objective
+from coursekit.neural.training import Batch, NetworkObjective
 from coursekit.optimize import DivergenceWarning, adam, gradient_descent, momentum
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -37,8 +37,8 @@ def test_backpropagation_matches_finite_differences(activation, hidden):
         (CrossEntropy(), rng.randint(3, size=7), 3),
     ]:
         widths = [3, *hidden, n_scores]
-        objective = Objective(widths, ACTIVATIONS[activation], loss, l2=0.3)
-        batch = (rng.normal(size=(7, 3)), y, rng.uniform(size=7))
+        objective = NetworkObjective(widths, ACTIVATIONS[activation], loss, l2=0.3)
+        batch = Batch(rng.normal(size=(7, 3)), y, rng.uniform(size=7))
         point = flatten(random_layers(widths, rng))
         numeric = approx_fprime(point, lambda p, f, b: f(p, b)[0], 1e-7, objective, batch)
         np.testing.assert_allclose(objective(point, batch)[1], numeric, atol=1e-5)
@@ -86,7 +86,28 @@ def test_defaults_do_not_learn_a_small_noisy_table_by_heart():
     assert NeuralNetworkRegressor(random_state=0).fit(X, y).score(X_test, y_test) > line - 0.15
 
 
-def test_defaults_bend_round_a_small_data_set():
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("solver", ["adam", "momentum"])
+@pytest.mark.parametrize(("n_rows", "n_columns"), [(200, 500), (60, 2000)])
+def test_the_default_rate_works_on_many_correlated_columns(solver, n_rows, n_columns):
+    rng = np.random.default_rng(0)
+    factors = rng.normal(size=(n_rows, 2))
+    X = factors @ rng.normal(size=(2, n_columns)) + 0.3 * rng.normal(size=(n_rows, n_columns))
+    for kind, y in (NeuralNetworkRegressor, X[:, 0]), (NeuralNetworkClassifier, X[:, 0] > 0):
+        model = kind(solver=solver, max_iter=50, random_state=0).fit(X, y)
+        assert model.score(X, y) > 0.8
+        assert model.loss_ < model.loss_curve_[0]
+
+
+def test_a_run_that_settles_above_its_start_has_not_converged():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(100, 1)) + 0.3 * rng.normal(size=(100, 300))
+    model = NeuralNetworkRegressor(learning_rate_init=0.02, n_iter_no_change=4, random_state=0)
+    with pytest.warns(DivergenceWarning, match="has risen from"):
+        assert model.fit(X, X[:, 0]).stop_.reason == "diverged"
+
+
+def test_defaults_fit_the_curve_of_a_small_data_set():
     X, y = make_moons(100, noise=0.1, random_state=0)
     assert NeuralNetworkClassifier(random_state=0).fit(X, y).score(X, y) >= 0.98
 

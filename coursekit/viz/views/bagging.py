@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from coursekit.ensembles.bag_members import member_outputs
+from coursekit.ensembles.estimators.bagged_learners import learner_outputs
 from coursekit.tracing import Trace
 from coursekit.viz.marks import count, legend_above, number, one_feature, spaced
 from coursekit.viz.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE
@@ -73,7 +73,9 @@ def averaging(
 ) -> View:
     """Each member of a bag of regressors on one feature, beside the average so far."""
     x, targets, truth = one_feature(X, y), np.asarray(y), np.ravel(truth)
-    curves = np.array([member_outputs(step.estimator, None, grid, None)[:, 0] for step in run])
+    curves = np.array(
+        [learner_outputs(step.estimator, step.features, grid, None)[:, 0] for step in run]
+    )
     positions = spaced(len(run), 16) if shown is None else shown
 
     def background(ax: Axes, whole: Axes) -> None:

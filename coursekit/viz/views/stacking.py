@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
-from coursekit.ensembles.members import class_columns
+from coursekit.ensembles.estimators.base_learners import class_columns
 from coursekit.ensembles.voting import weighted_average
 from coursekit.tracing import Trace
 from coursekit.viz.marks import class_points, class_regions, count, legend_above, number, plane

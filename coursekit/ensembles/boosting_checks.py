@@ -1,13 +1,11 @@
-"""The chores of a boosting round: drawing rows, checking a user's loss, noticing divergence."""
+"""Checks of a booster's loss, which may be the user's own."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from coursekit.losses import Loss
-from coursekit.optimize.stopping import StoppingRule
-from coursekit.tracing import Stop
 
 
 def choose_loss(name: str, value: Any, known: Mapping[Any, Loss]) -> Loss:
@@ -30,40 +28,6 @@ def mean_loss(loss: Loss, y: np.ndarray, scores: np.ndarray, weights: np.ndarray
     if not has_value(loss):
         return np.nan
     return float((weights * loss.value(y, scores)).sum() / weights.sum())
-
-
-def divergence(
-    watch: StoppingRule, n_done: int, gradients: np.ndarray, weights: np.ndarray
-) -> Stop | None:
-    """The ending of a run whose rounds overshoot further and further, and None for any other."""
-    stop = watch.check(n_done, gradients.T * (weights > 0))
-    return stop if stop and stop.reason == "diverged" else None
-
-
-def finished(n_rounds: int) -> Stop:
-    return Stop("finished", f"All {n_rounds} rounds were run.")
-
-
-def draw_rows(
-    weights: np.ndarray, share: float, random: np.random.Generator
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Round after round, keep each row with probability `share`.
-
-    Whole weights count copies of a row, and each copy gets its own draw.
-    """
-    present = np.flatnonzero(weights)
-    own = weights[present]
-    copies = own.astype(np.int64) if 1 < own.max() < 2**53 and not (own % 1).any() else None
-    while True:
-        drawn = np.zeros(len(weights))
-        if copies is None:
-            drawn[present] = own * (random.random(len(own)) < share)
-        else:
-            drawn[present] = random.binomial(copies, share)
-        if not drawn.any():  # a tree needs a row
-            lucky = random.choice(present)
-            drawn[lucky] = weights[lucky]
-        yield np.flatnonzero(drawn > 0).astype(np.uint32), drawn
 
 
 def checked(what: str, values: Any, scores: np.ndarray, *, finite: bool = True) -> np.ndarray:

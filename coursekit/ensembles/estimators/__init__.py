@@ -1,0 +1,1 @@
+"""The ensembles as scikit-learn estimators: parameters, checks of the input, and prediction."""
