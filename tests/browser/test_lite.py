@@ -1,6 +1,7 @@
 """A student who has only the site's address does an assignment, and hands it in."""
 
 import csv
+import hashlib
 import io
 import json
 import shutil
@@ -10,11 +11,16 @@ import zipfile
 from threading import Thread
 
 import pytest
+from jupyterlite_pyodide_kernel.constants import PYODIDE_CDN_URL
 from nbformat import write
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from playwright.sync_api import expect
 
 from coursekit.course import bundled_course
+from coursekit.site.lite import runtime
+from coursekit.site.lite.build import build_lite
+from coursekit.site.lite.notebooks import Handout
+from coursekit.site.lite.wheel import zip_bytes
 from coursekit.site.serve import listen
 
 NAME = "05-gradient-descent"
@@ -77,9 +83,21 @@ def run(page, text, source=None):
     return found.locator(".jp-OutputArea")
 
 
-def wait_until_saved(page):
-    page.wait_for_timeout(100)
-    expect(page.locator(".jp-NotebookPanel.jp-mod-dirty, .jp-mod-dirty")).to_have_count(0)
+def wait_until_saved(page, text):
+    """Nobody presses Save: the notebook must reach the browser's storage by itself."""
+    stored = """async () => {
+      const done = request => new Promise(end => request.onsuccess = () => end(request.result));
+      const found = (await indexedDB.databases()).find(each => each.name.includes("JupyterLite"));
+      const base = await done(indexedDB.open(found.name));
+      const files = await done(base.transaction("files").objectStore("files").getAll());
+      base.close();
+      return JSON.stringify(files);
+    }"""
+    for _ in range(100):
+        if text in page.evaluate(stored):
+            return
+        page.wait_for_timeout(500)
+    pytest.fail("The notebook was not saved.")
 
 
 def test_from_the_chapter_to_a_mark(course, site, visit, tmp_path):
@@ -96,10 +114,10 @@ def test_from_the_chapter_to_a_mark(course, site, visit, tmp_path):
     expect(run(page, 'check("descent_step")')).to_contain_text("PASSED", **PATIENCE)
 
     run(page, "by_hand = ", "while True: pass")
-    page.get_by_role("button", name="Restart the kernel", exact=True).click()
+    page.get_by_role("button", name="Stop", exact=True).click()
     page.get_by_role("button", name="Confirm Kernel Restart").click()
     expect(run(page, "while True", "by_hand = 6 * 7; by_hand")).to_contain_text("42", **PATIENCE)
-    wait_until_saved(page)
+    wait_until_saved(page, "6 * 7")
 
     tests = course / "exercises" / NAME / "test_public.py"
     tests.write_text(tests.read_text(encoding="utf-8") + "\n# Published again.\n", encoding="utf-8")
@@ -117,11 +135,37 @@ def test_from_the_chapter_to_a_mark(course, site, visit, tmp_path):
     assert (row["status"], row["descent_step"], row["score"]) == ("graded", "2", "2")
 
 
-def test_try_it_holds_the_tagged_cells(site, visit):
+def test_try_it_runs_and_fetches_a_large_library_only_on_import(course, site, visit):
+    """A mock stands for Pyodide's distribution, with a small wheel in place of the real one."""
+    wheel = zip_bytes({"joblib.py": b"answer = 6 * 7", "joblib-1.dist-info/METADATA": b""})
+    lock = json.loads((course / "_build/html/lite/pyodide/pyodide-lock.json").read_bytes())
+    joblib, asked = lock["packages"]["joblib"], []
+    joblib["sha256"] = hashlib.sha256(wheel).hexdigest()
+
+    def distribution(route):
+        asked.append(route.request.url)
+        route.fulfill(body=wheel, headers={"Access-Control-Allow-Origin": "*"})
+
     page = visit(f"{site}chapters/one.html", strict=False)
+    page.context.route("**/pyodide-lock.json", lambda route: route.fulfill(json=lock))
+    page.context.route(joblib["file_name"], distribution)
     page.get_by_role("link", name="Try it").click()
     expect(run(page, "np.arange")).to_contain_text("28", **PATIENCE)
     expect(page.locator(".jp-CodeCell")).to_have_count(1)
+    assert not asked
+    # As when coursekit imports it: the kernel cannot see the import in the cell's text.
+    output = run(page, "np.arange", "__import__('joblib').answer")
+    expect(output).to_contain_text("42", **PATIENCE)
+    assert asked[0].startswith(PYODIDE_CDN_URL)
+
+
+def test_a_build_without_npm_leaves_python_to_pyodides_distribution(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(runtime, "user_cache_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr(runtime.shutil, "which", lambda program: None)
+    build_lite(tmp_path / "lite", [Handout.read(bundled_course() / "exercises" / NAME)], {})
+    assert PYODIDE_CDN_URL in capsys.readouterr().out
+    assert "pyodideUrl" not in (tmp_path / "lite/jupyter-lite.json").read_text(encoding="utf-8")
+    assert (tmp_path / f"lite/files/{NAME}/{NAME}.ipynb").is_file()
 
 
 def test_only_the_blank_copy_of_a_linked_assignment_is_published(course):
