@@ -6,9 +6,22 @@ from typing import Any
 import numpy as np
 
 from coursekit.checks import check_number
+from coursekit.docstrings import shared_docs
 from coursekit.tracing.traces import Trace
 
+docs = shared_docs(
+    start="""
+        Get ready for a run. `drive` calls this before the first step.
 
+        Parameters
+        ----------
+        model : estimator or None
+            The model that is being fitted, if there is one.
+        """
+)
+
+
+@docs
 class ProgressBar:
     """Show how far the fit has come.
 
@@ -22,6 +35,7 @@ class ProgressBar:
         self.options = options
 
     def start(self, model: Any) -> None:
+        """$start"""
         from tqdm.auto import tqdm
 
         total = getattr(model, "n_estimators", None)
@@ -31,9 +45,11 @@ class ProgressBar:
         self._bar.update()
 
     def finish(self) -> None:
+        """Close the bar."""
         self._bar.close()
 
 
+@docs
 class Recorder:
     """Keep every k-th step of a fit, with the first and the last, in `trace`.
 
@@ -57,6 +73,7 @@ class Recorder:
         self.start(None)
 
     def start(self, model: Any) -> None:
+        """$start"""
         self._kept: list[Any] = []
         self._seen = 0
 
@@ -72,6 +89,7 @@ class Recorder:
         return Trace(self._kept)
 
 
+@docs
 class EarlyStopping:
     """Stop once the loss on validation data has not fallen for `patience` steps.
 
@@ -108,6 +126,7 @@ class EarlyStopping:
         self.patience = check_number("patience", patience, at_least=1, whole=True)
 
     def start(self, model: Any) -> None:
+        """$start"""
         if model is None:
             raise TypeError("EarlyStopping needs a model: use model.fit(X, y, hooks=[...]).")
         self._model = model
@@ -130,6 +149,7 @@ class EarlyStopping:
         return self.metric(self.y, self._model.predict(self.X))
 
     def finish(self) -> None:
+        """Put the model back as it was at its best step."""
         if self._best_state is not None:
             self._model.restore(self._best_state)
         elif self.losses:

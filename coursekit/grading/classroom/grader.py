@@ -36,7 +36,9 @@ from coursekit.grading.suite import with_suite
 
 MAX_PAPERS = 10  # notebooks and scripts from one student
 _WHEN_ALLOWED = {  # imported once for the class, rather than once for each answer
-    "coursekit": "coursekit.ensembles.adaboost coursekit.linear coursekit.trees coursekit.datasets",
+    "coursekit": (
+        "coursekit.ensembles.estimators.stacking coursekit.ensembles.estimators.bagging pandas"
+    ),
     "sklearn": "sklearn.ensemble sklearn.linear_model sklearn.model_selection sklearn.pipeline",
 }
 
