@@ -46,6 +46,7 @@ parts:
       - file: guide/instructors
       - file: guide/publishing
       - file: guide/grading
+      - file: guide/grader
       - file: guide/assignments
       - file: guide/errata
       - file: guide/architecture

@@ -100,7 +100,7 @@ class Grader:
     def grade(self, submission: Submission, numbers: dict[str, Any]) -> Result:
         """The marks of one student, who was given these numbers."""
         try:
-            return self._choose(list(_papers(submission)), submission, numbers)
+            return self._choose(list(papers_of(submission)), submission, numbers)
         except Unreadable as error:
             return Result(note=str(error))
 
@@ -165,7 +165,7 @@ def _is_paper(name: str) -> bool:
     return name.lower().endswith((".ipynb", ".py")) and not name.endswith("test_public.py")
 
 
-def _papers(submission: Submission) -> Iterator[tuple[str, bytes]]:
+def papers_of(submission: Submission) -> Iterator[tuple[str, bytes]]:
     """The notebooks and scripts, with those in a zip that the student uploaded."""
     names: set[str] = set()
     for name, content in _contents(submission):
