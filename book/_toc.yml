@@ -1,6 +1,9 @@
 format: jb-book
 root: index
 parts:
+  - caption: Introduction
+    chapters:
+      - file: chapters/00-what-is-learning
   - caption: "Part I. Linear models"
     chapters:
       - file: chapters/01-linear-regression
@@ -30,6 +33,8 @@ parts:
       - file: chapters/19-classic-or-neural
   - caption: "Part V. In practice"
     chapters:
+      - file: chapters/20-evaluating-classifiers
+      - file: chapters/21-preparing-features
       - file: chapters/22-case-study
   - caption: Appendices
     chapters:

@@ -1,7 +1,7 @@
 """Checks of parameters, with errors that name the parameter and what it may be."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sized
 from numbers import Integral, Real
 from typing import Any
 
@@ -39,3 +39,10 @@ def check_choice(name: str, value: Any, choices: Collection[Any]) -> Any:
     if value not in list(choices):
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
     return value
+
+
+def check_lengths(**columns: Sized) -> None:
+    """Require one entry for each example in every column, and at least one example."""
+    lengths = {name: len(column) for name, column in columns.items()}
+    if len(set(lengths.values())) != 1 or 0 in lengths.values():
+        raise ValueError(f"These must have the same length, of at least 1; got {lengths}.")

@@ -9,7 +9,7 @@ PACKAGE = Path(coursekit.__file__).parent
 FLOORS = [
     {"checks", "compiling", "course", "csv_dialect", "docstrings", "errors", "lazy"},
     {"tracing", "losses", "penalties", "datasets", "inputs", "parallel", "standardising"},
-    {"optimize"},
+    {"neighbours", "evaluation", "encoding", "optimize"},
     {"linear", "trees", "geometry"},
     {"ensembles", "neural"},
     {"viz"},

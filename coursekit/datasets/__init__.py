@@ -4,8 +4,8 @@ from coursekit.lazy import lazy_names
 
 _MODULES = {
     "loaders": (
-        "PENGUINS_CSV load_adaboost_toy load_adult load_ames load_breast_cancer load_diabetes "
-        "load_digits load_penguins load_wine"
+        "ADULT_CSV AMES_CSV PENGUINS_CSV load_adaboost_toy load_adult load_ames "
+        "load_breast_cancer load_diabetes load_digits load_penguins load_wine"
     ),
     "own_file": "load_csv",
     "synthetic": "make_apartments",

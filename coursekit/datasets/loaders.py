@@ -10,7 +10,10 @@ if TYPE_CHECKING:
 
 Table: TypeAlias = "tuple[pd.DataFrame, pd.Series]"
 DATA = Path(__file__).parent / "data"
-PENGUINS_CSV = DATA / "penguins.csv"  # a file on which to try `load_csv`
+# The raw files, on which to try `pandas.read_csv` or `load_csv`.
+ADULT_CSV = DATA / "adult.csv.gz"
+AMES_CSV = DATA / "ames.csv.gz"
+PENGUINS_CSV = DATA / "penguins.csv"
 
 
 def _read(file: str, target: str) -> Table:

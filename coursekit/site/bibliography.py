@@ -14,7 +14,7 @@ class ChapterReferences(SphinxDirective):
         cited_in = defaultdict(list)
         for page in sorted(page for page in self.env.found_docs if page.startswith("chapters/")):
             path = Path(self.env.doc2path(page))
-            number = path.name.partition("-")[0].lstrip("0")
+            number = path.name.partition("-")[0].removeprefix("0")
             for entry in _references(path):
                 cited_in[entry].append(f"[{number}](/{page}{path.suffix})")
         return self.parse_text_to_nodes(
