@@ -55,7 +55,7 @@ def _register_jitables() -> None:
 
     while _unregistered:
         function, options = _unregistered.pop()
-        register_jitable(**options)(function)
+        register_jitable(**{"inline": "never"} | options)(function)  # it needs some option
 
 
 @cache

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 from sklearn.base import is_classifier
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
@@ -80,6 +81,21 @@ def targets(model: Any, y: Any, sample_weight: Any, n_rows: int) -> tuple[np.nda
         y = np.searchsorted(model.classes_, y)
         np.minimum(y, len(model.classes_) - 1, out=y)
     return y, weights
+
+
+def class_factors(model: Any, labels: np.ndarray, weights: np.ndarray) -> np.ndarray | float:
+    """What the model's `class_weight` multiplies each row's weight by."""
+    if getattr(model, "class_weight", None) is None:
+        return 1.0
+    classes = model.classes_
+    factors = compute_class_weight(
+        model.class_weight, classes=classes, y=classes[labels], sample_weight=weights
+    )
+    if not (np.isfinite(factors) & (factors >= 0)).all():
+        raise ValueError(f"class_weight must be finite and not negative; got {model.class_weight}.")
+    if not factors.any():
+        raise ValueError("Every class_weight is zero. Give some class a positive weight.")
+    return factors[labels]
 
 
 def held_out_targets(model: Any, y: Any, n_rows: int) -> np.ndarray:

@@ -13,9 +13,10 @@ import coursekit
 
 FIT = """
 import coursekit
-from coursekit.linear.perceptron_rule import learn
-print(coursekit.__file__, coursekit.Perceptron().fit([[0], [1]], ["a", "b"]).predict([[2]])[0])
-print(len(learn.stats.cache_hits))
+from coursekit.linear.solvers.lasso import coordinate_sweeps
+model = coursekit.LinearClassifier(penalty=coursekit.L1(0.1)).fit([[0], [1]], ["a", "b"])
+print(coursekit.__file__, model.predict([[2]])[0])
+print(len(coordinate_sweeps.stats.cache_hits))
 """
 
 

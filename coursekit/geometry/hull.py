@@ -9,13 +9,27 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit.geometry.points import EPSILON, as_points
+from coursekit.geometry.points import EPSILON, as_points, documented
 from coursekit.tracing import Step, Steps, Stop
 
 
 @dataclass(frozen=True, eq=False)
 class HullStep(Step):
-    """The point `row` is added to the chain, or dropped because of the `candidate` after it."""
+    """The point `row` is added to the chain, or dropped because of the `candidate` after it.
+
+    Attributes
+    ----------
+    iteration : int
+        The number of this step, from 0.
+    side : {"lower", "upper"}
+        The side of the hull that is being built.
+    action : {"add", "drop"}
+        What happens to `row`.
+    row : int
+        The position of the point that is added or dropped.
+    candidate : int
+        The position of the point that the sweep has reached.
+    """
 
     iteration: int
     side: Literal["lower", "upper"]
@@ -45,12 +59,24 @@ def turns_left(p: Sequence[Any], q: Sequence[Any], r: Sequence[Any]) -> bool:
     return left > right
 
 
+@documented
 def convex_hull(points: ArrayLike) -> Steps[HullStep]:
     r"""Sweep right and then back, keeping a chain that only turns left (the monotone chain).
 
     Before r joins a chain that ends in p, q, the point q is dropped unless
     :math:`(q - p) \times (r - p) > 0`. Repeated points and points along an edge are not corners.
 
+    Parameters
+    ----------
+    $points
+
+    Yields
+    ------
+    HullStep
+        One each time that a point is added to the chain or dropped from it.
+
+    Examples
+    --------
     >>> *_, last = convex_hull([(0, 0), (2, 0), (1, 1), (2, 2), (0, 2)])
     >>> last.chain
     array([0, 1, 3, 4, 0])
@@ -73,9 +99,21 @@ def convex_hull(points: ArrayLike) -> Steps[HullStep]:
     return Stop("finished", f"The hull's corners are {len(set(chain))} of the {len(xy)} points.")
 
 
+@documented
 def hull_vertices(points: ArrayLike) -> np.ndarray:
     """The rows at the corners of the hull, anticlockwise from the leftmost.
 
+    Parameters
+    ----------
+    $points
+
+    Returns
+    -------
+    ndarray of int
+        The positions of the corners in `points`.
+
+    Examples
+    --------
     >>> hull_vertices([(0, 0), (1, 0), (2, 0), (1, 3)])
     array([0, 2, 3])
     """

@@ -5,20 +5,27 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import nnls
 
 from coursekit.geometry.closest import closest_points
 from coursekit.geometry.hyperplane import Hyperplane
-from coursekit.geometry.points import EPSILON, split_classes
+from coursekit.geometry.points import EPSILON, documented, split_classes
 
 
 @dataclass(frozen=True, eq=False)
 class Separability:
-    """A verdict with its evidence. It is true in an `if` when the classes are separable.
+    """An answer with its evidence. It is true in an `if` when the classes are separable.
 
-    Separable classes come with a `hyperplane` that has the positive class strictly on its positive
-    side and the other strictly on its negative side. The others come with a `point` in both hulls:
-    it is `c_weights @ C` and also `d_weights @ D`, where `C, D = split_classes(X, y)`.
+    Attributes
+    ----------
+    separable : bool
+        Whether a hyperplane separates the classes.
+    hyperplane : Hyperplane or None
+        If so, one that has the positive class strictly on its positive side, and the other class
+        strictly on its negative side.
+    point : ndarray or None
+        If not, a point that lies in both hulls.
+    c_weights, d_weights : ndarray or None
+        That point is `c_weights @ C` and also `d_weights @ D`, where `C, D = split_classes(X, y)`.
     """
 
     separable: bool
@@ -31,12 +38,24 @@ class Separability:
         return self.separable
 
 
+@documented
 def separability(X: ArrayLike, y: ArrayLike) -> Separability:
     r"""Find a and b with :math:`y_i (a \cdot x_i + b) > 0` for all rows, or a point in both hulls.
 
     Exactly one of the two exists. Hulls that touch, or whose gap is lost in the rounding of X, are
     not separable. The hyperplane is just evidence: `separating_hyperplane` gives the best one.
 
+    Parameters
+    ----------
+    $two_classes
+
+    Returns
+    -------
+    Separability
+        The answer, with the hyperplane or the point.
+
+    Examples
+    --------
     >>> square = [(0, 0), (0, 1), (1, 0), (1, 1)]
     >>> separability(square, [0, 0, 0, 1]).separable
     True
@@ -60,10 +79,22 @@ def separability(X: ArrayLike, y: ArrayLike) -> Separability:
     return Separability(False, None, (c + d) / 2, step.c_weights, step.d_weights)
 
 
+@documented
 def separating_hyperplane(X: ArrayLike, y: ArrayLike) -> Hyperplane:
     r"""The separator with the widest margin, from the closest points c and d of the two hulls:
     :math:`a = c - d` and :math:`b = (\|d\|^2 - \|c\|^2) / 2`.
 
+    Parameters
+    ----------
+    $two_classes
+
+    Returns
+    -------
+    Hyperplane
+        The positive class lies on its positive side. If there is none, an error says so.
+
+    Examples
+    --------
     >>> separating_hyperplane([(0, 0), (1, 1), (3, 1), (4, 0)], [0, 0, 1, 1])
     Hyperplane(a=array([2., 0.]), b=-4.0)
     """
@@ -82,12 +113,23 @@ def separating_hyperplane(X: ArrayLike, y: ArrayLike) -> Hyperplane:
     )
 
 
+@documented
 def margin(X: ArrayLike, y: ArrayLike, hyperplane: Hyperplane | None = None) -> float:
     r"""The distance to the nearest row: :math:`\min_i y_i (a \cdot x_i + b) / \|a\|`, with y = ±1.
 
-    It is negative if a row is on the wrong side. Without a `hyperplane`, it is the widest margin
-    that any has, which is half the distance between the hulls.
+    Parameters
+    ----------
+    $two_classes
+    hyperplane : Hyperplane, optional
+        By default the one with the widest margin, which is half the distance between the hulls.
 
+    Returns
+    -------
+    float
+        The geometric margin. It is negative if a row is on the wrong side.
+
+    Examples
+    --------
     >>> margin([[0], [1], [5]], [0, 0, 1]), margin([[0], [1], [5]], [0, 0, 1], Hyperplane([1], -2))
     (2.0, 1.0)
     """
@@ -98,11 +140,13 @@ def margin(X: ArrayLike, y: ArrayLike, hyperplane: Hyperplane | None = None) -> 
 
 def hulls_surely_meet(C: np.ndarray, D: np.ndarray) -> bool:
     """A quick look for a point in both hulls, in one call of a library. False proves nothing."""
+    from scipy.optimize import nnls  # the rest of this package needs NumPy alone
+
     points = np.vstack([C, D])
     widths = np.ptp(points, axis=0)
     points = (points - points[0]) / np.where(widths > 0, widths, 1)
     signs = np.repeat([1.0, -1.0], [len(C), len(D)])
-    # Weights ≥ 0 whose two mixes are equal, and which sum to 1 on each side.
+    # Weights ≥ 0 whose two combinations are equal, and which sum to 1 on each side.
     equations = np.vstack([points.T * signs, signs > 0, signs < 0])
     wanted = np.append(np.zeros(len(widths)), (1, 1))
     try:

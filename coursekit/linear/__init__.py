@@ -1,15 +1,17 @@
-"""Linear models: a loss, a penalty and a solver, chosen separately."""
+"""Linear models: a loss, a penalty and a solver, chosen separately.
 
-from coursekit.linear.auto import SeparationWarning
-from coursekit.linear.estimators import LinearClassifier, LinearRegressor
-from coursekit.linear.path import regularization_path
-from coursekit.linear.perceptron import Perceptron, PerceptronStep
+The modules here hold what the book teaches. `solvers` holds what only `solver="auto"` uses.
+"""
 
-__all__ = [
-    "LinearClassifier",
-    "LinearRegressor",
-    "Perceptron",
-    "PerceptronStep",
-    "SeparationWarning",
-    "regularization_path",
-]
+from coursekit.lazy import lazy_names
+
+__getattr__, __dir__, __all__ = lazy_names(
+    __name__,
+    {
+        "estimators": "LinearClassifier LinearRegressor",
+        "path": "regularization_path",
+        "perceptron": "PerceptronStep",
+        "perceptron_estimator": "Perceptron",
+        "separation": "SeparationWarning",
+    },
+)

@@ -1,6 +1,6 @@
 """How the coefficients of least squares change as the penalty is relaxed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,19 +9,24 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coursekit.checks import check_number
-from coursekit.compiling import compiled
 from coursekit.inputs import training_data
+from coursekit.linear.docs import documented
 from coursekit.linear.estimators import LinearRegressor
-from coursekit.linear.objective import Objective, Strengths, gram
+from coursekit.linear.objective import ColumnPenalty, LinearObjective, gram
 from coursekit.linear.problem import Problem
-from coursekit.linear.shrinking import newcomers
+from coursekit.linear.solvers.cholesky import factorise
+from coursekit.linear.solvers.iterate import Iterate
+from coursekit.linear.solvers.lasso import minimise_quadratic
+from coursekit.linear.solvers.preconditioning import Preconditioned, precondition
+from coursekit.linear.solvers.proximal_newton import proximal_newton
+from coursekit.linear.solvers.working_set import working_set
 from coursekit.linear.steps import PathStep
 from coursekit.losses import Squared
-from coursekit.optimize.cholesky import Submatrix
-from coursekit.optimize.quadratic import add_row, coordinate_sweeps, factorise, minimise_quadratic
+from coursekit.penalties import ElasticNet
 from coursekit.tracing import Steps, Stop
 
 
+@documented
 def regularization_path(
     X: ArrayLike,
     y: ArrayLike,
@@ -39,14 +44,25 @@ def regularization_path(
 
     Parameters
     ----------
-    strengths : array or None
-        The values of λ. If None, `n_strengths` of them, evenly spaced in logarithm, from the
-        smallest λ that selects nothing down to `eps` times that. Ridge always selects everything:
-        it starts where the coefficients have shrunk about a hundredfold.
-    l1_ratio : float
-        ρ: 1 for the lasso, 0 for ridge, and between them the elastic net.
-    eps : float or None
-        If None, 1e-3, or 1e-6 for ridge.
+    $X
+    $y
+    strengths : array-like, optional
+        The values of λ. By default they are evenly spaced in logarithm, from the smallest λ that
+        selects nothing. Ridge always selects everything, so it starts where the coefficients have
+        shrunk about a hundredfold.
+    l1_ratio : float, default=1.0
+        The fraction ρ: 1 for the lasso, 0 for ridge, and between them the elastic net.
+    n_strengths : int, default=100
+        The number of default strengths.
+    eps : float, optional
+        The last default strength divided by the first: 1e-3, or 1e-6 for ridge.
+    $sample_weight
+
+    Yields
+    ------
+    PathStep
+        One for each strength, with the fields `iteration`, `strength`, `coef`, `intercept`,
+        `objective`, and the columns that have just `entered` or `left` the model.
 
     Examples
     --------
@@ -57,153 +73,91 @@ def regularization_path(
     1.0 [1. 0.] (0,)
     0.5 [1.5 0.5] (1,)
     """
-    ratio = check_number("l1_ratio", l1_ratio, at_least=0, at_most=1)
-    problem = Problem.of(
-        *training_data(LinearRegressor(), X, y, sample_weight, order=None),
-        Squared(),
-        (ratio, 1 - ratio),
-    )
-    unit, basis, level = problem.conditioned(relaxed=1e-12)
-    if strengths is None:
-        grid = _grid(unit, ratio, n_strengths, eps)
-    else:
-        grid = sorted(check_number("strength", s, at_least=0) for s in np.ravel(strengths).tolist())
-        grid.reverse()
-    if not grid:
-        raise ValueError("strengths is empty. Give at least one, or None for the usual grid.")
-
-    selected, t = np.zeros(problem.X.shape[1], dtype=bool), 0
-    for points in _solutions(unit, np.array(grid, dtype=float)):
-        coefs, intercepts = basis.model(points)
-        coefs.flags.writeable = False
-        fits = zip(points, coefs, intercepts + level, selection(coefs), strict=True)
-        for point, coef, intercept, now_selected in fits:
-            entered, left = _changes(selected, now_selected, point if ratio else None)
-            yield PathStep.from_frozen(
-                iteration=t,
-                coef=coef,
-                intercept=intercept,
-                _objective=partial(_value, unit, grid[t], point),
-                strength=grid[t],
-                entered=entered,
-                left=left,
-            )
-            selected, t = now_selected, t + 1
+    problem = _unit_problem(X, y, sample_weight, l1_ratio)
+    grid = _grid(problem.objective, strengths, n_strengths, eps)
+    minimise, point = _solver(problem.objective), problem.objective.origin()
+    selected = selection(problem.model(point).coef)
+    for t, strength in enumerate(grid):
+        minimum = minimise(strength, point)  # a warm start: the last minimum is close to this one
+        point, was_selected = minimum.point, selected
+        coef, intercept = problem.model(point)
+        selected = selection(coef)
+        entered = _largest_first(selected & ~was_selected, point if l1_ratio else coef)
+        left = tuple(np.flatnonzero(was_selected & ~selected).tolist())
+        yield PathStep(t, coef, intercept, partial(float, minimum.value), strength, entered, left)
     return Stop("finished", f"All {len(grid)} strengths were fitted.")
 
 
 def selection(coefs: np.ndarray) -> np.ndarray:
-    """Which features are in the model. `coefs` has a row for each strength."""
+    """Which features are in the model."""
     return coefs != 0
 
 
-def largest_strength(unit: Objective) -> float:
-    """The smallest λ that selects nothing: the hardest pull on any coefficient, when all are 0."""
-    pulls = np.abs((unit.weights * unit.y) @ unit.design)
-    return float((pulls[1:] / unit.penalty.l1[1:]).max())
+def largest_strength(objective: LinearObjective) -> float:
+    """The smallest λ that selects nothing: the largest gradient of the loss at a = 0."""
+    gradient = -(objective.weights * objective.y) @ objective.design
+    return float((np.abs(gradient[1:]) / objective.penalty.l1[1:]).max())
 
 
-def _grid(unit: Objective, ratio: float, n_strengths: int, eps: float | None) -> list[float]:
+def _unit_problem(X: Any, y: Any, sample_weight: Any, l1_ratio: float) -> Preconditioned:
+    """The problem at λ = 1."""
+    ratio = check_number("l1_ratio", l1_ratio, at_least=0, at_most=1)
+    X, y, weights = training_data(LinearRegressor(), X, y, sample_weight, order=None)
+    problem = Problem.of(X, y, weights, Squared(), ElasticNet(ratio, 1 - ratio))
+    return precondition(problem, least_l2=1e-12 * problem.l2)
+
+
+def _grid(
+    unit: LinearObjective, strengths: Any, n_strengths: int, eps: float | None
+) -> list[float]:
+    if strengths is not None:
+        grid = [check_number("strength", s, at_least=0) for s in np.ravel(strengths).tolist()]
+        if not grid:
+            raise ValueError("strengths is empty. Give at least one, or None for the usual grid.")
+        return sorted(grid, reverse=True)
+    is_ridge = not unit.penalty.l1.any()
     n_strengths = check_number("n_strengths", n_strengths, at_least=1, whole=True)
-    eps = check_number("eps", (1e-3 if ratio else 1e-6) if eps is None else eps, above=0, below=1)
-    if ratio:
-        top = largest_strength(unit)
-    else:
-        variances = np.einsum("i,ij,ij->j", unit.weights, unit.design, unit.design)
+    eps = check_number(
+        "eps", (1e-6 if is_ridge else 1e-3) if eps is None else eps, above=0, below=1
+    )
+    if is_ridge:
+        variances = gram(unit.design, unit.weights).diagonal()
         top = 100 * float((variances[1:] / unit.penalty.l2[1:]).sum())
+    else:
+        top = largest_strength(unit)
     # With a constant y, or constant columns, every λ gives the same zeros.
     return ((top or 1.0) * eps ** np.linspace(0, 1, n_strengths)).tolist()
 
 
-def _changes(
-    before: np.ndarray, now: np.ndarray, point: np.ndarray | None
-) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    """The columns that have entered and those that have left, the largest at `point` first."""
-    if before.tobytes() == now.tobytes():  # the usual case, and the quickest test for it
-        return (), ()
-    changed = (before != now).nonzero()[0].tolist()
-    if point is not None and len(changed) > 1:
-        changed.sort(key=lambda j: -abs(point[j + 1]))
-    return tuple(j for j in changed if now[j]), tuple(j for j in changed if before[j])
+def _largest_first(marked: np.ndarray, point: np.ndarray) -> tuple[int, ...]:
+    """The marked columns, by the size of their entries at the end of `point`."""
+    return tuple(sorted(marked.nonzero()[0].tolist(), key=lambda j: -abs(point[j - len(marked)])))
 
 
-def _solutions(unit: Objective, grid: np.ndarray) -> Iterator[np.ndarray]:
-    """The minimum for each multiple of the penalty of `unit`, as rows, a stretch at a time."""
-    n_rows, width = unit.design.shape
-    l1, l2 = unit.penalty.l1, unit.penalty.l2
-    sparse, ridged = l1.any(), l2.any()
-    # On a wide table, only the columns that have asked to move take part.
-    columns = np.arange(1 if sparse and width > max(n_rows, 50) else width)
-    part = unit if len(columns) == width else unit.on_columns(columns)
-    hessian, at_zero = _quadratic(part)
-    # On a narrow table, many sweeps cost less than one exact solve.
-    n_sweeps = 300 if part is unit and width <= 50 and sparse and not ridged else 0
-    points, t, system = np.zeros((len(grid), width)), 0, Submatrix(hessian)
-    while t < len(grid):
-        first, t = t, _coast(hessian, at_zero, l1, grid, points, t, n_sweeps)
-        while t < len(grid):
-            matrix = hessian + np.diag(grid[t] * l2[columns]) if ridged else hessian
-            found = points[t, columns]
-            slope = at_zero + matrix @ found
-            if sparse:
-                system = system if system.matrix is matrix else Submatrix(matrix)
-                found = minimise_quadratic(system, slope, found, grid[t] * l1[columns])
-            else:
-                found = found - factorise(matrix)(slope)
-            points[t, columns] = found
-            if len(columns) == width:
-                break
-            wanted = newcomers(part.pulls(part.score(found)) @ unit.design, grid[t] * l1, columns)
-            if not len(wanted):
-                break
-            columns = np.append(columns, wanted)
-            part = unit.on_columns(columns)
-            hessian, at_zero = _quadratic(part)
-        t += 1
-        yield points[first:t]
+def _solver(unit: LinearObjective) -> Callable[[float, np.ndarray], Iterate]:
+    """A function from a strength and a start to the minimum."""
+    (n_rows, width), l1, l2 = unit.design.shape, unit.penalty.l1, unit.penalty.l2
 
+    def on_working_set(strength: float, start: np.ndarray) -> Iterate:
+        objective = replace(unit, penalty=ColumnPenalty(strength * l1, strength * l2))
+        *_, last = working_set(proximal_newton, objective, start, tol=1e-8)
+        return last
 
-def _quadratic(part: Objective) -> tuple[np.ndarray, np.ndarray]:
-    """The Hessian of the mean squared loss, and its gradient at 0."""
-    at_zero = -(part.weights * part.y) @ part.design
+    if l1.any() and width > max(n_rows, 50):
+        return on_working_set
+    # The mean squared error is a quadratic, which one pass over the rows gives for all strengths.
+    hessian, at_zero = gram(unit.design, unit.weights), -(unit.weights * unit.y) @ unit.design
     at_zero[0] = 0.0  # y is centred
-    return np.ascontiguousarray(gram(part.design, part.weights)), at_zero
+    first_value, has_l1, has_l2 = unit.value(unit.origin()), l1.any(), l2.any()
 
+    def on_all_columns(strength: float, start: np.ndarray) -> Iterate:
+        matrix = hessian + np.diag(strength * l2) if has_l2 else hessian
+        gradient = at_zero + matrix @ start
+        if has_l1:
+            point = minimise_quadratic(matrix, gradient, start, strength * l1)
+        else:
+            point = start - factorise(matrix)(gradient)
+        value = first_value + point @ (at_zero + matrix @ point / 2) + strength * l1 @ np.abs(point)
+        return Iterate(point, max(value, 0.0), converged=True)
 
-@compiled
-def _coast(
-    hessian: np.ndarray,
-    at_zero: np.ndarray,
-    l1: np.ndarray,
-    grid: np.ndarray,
-    points: np.ndarray,
-    first: int,
-    n_sweeps: int,
-) -> int:
-    """Guess each point from the two before it, and settle it by coordinate descent, in place.
-
-    Returns the first one that `n_sweeps` sweeps do not settle.
-    """
-    slope, strengths = at_zero.copy(), l1.copy()
-    for t in range(first, len(grid)):
-        # Between two changes of its selection, the lasso's path is a straight line.
-        known = t > 1 and grid[t - 1] < grid[t - 2]
-        stride = (grid[t - 1] - grid[t]) / (grid[t - 2] - grid[t - 1]) if known else 0.0
-        for j in range(len(l1) if t else 0):
-            last = points[t - 1, j]
-            ahead = last + stride * (last - points[t - 2, j])
-            points[t, j] = ahead if ahead * last > 0 else 0.0
-        if not n_sweeps:
-            return t
-        for j in range(len(l1)):
-            slope[j], strengths[j] = at_zero[j], grid[t] * l1[j]
-        for j in range(len(l1)):
-            add_row(slope, points[t, j], hessian, j)
-        if not coordinate_sweeps(hessian, slope, points[t], strengths, n_sweeps):
-            return t
-    return len(grid)
-
-
-def _value(unit: Objective, strength: float, point: Any) -> float:
-    penalty = Strengths(strength * unit.penalty.l1, strength * unit.penalty.l2)
-    return replace(unit, penalty=penalty).value(point)
+    return on_all_columns

@@ -11,7 +11,18 @@ LARGEST_EXPONENT = 700.0  # exp overflows just past 709
 
 
 def sigmoid(score: np.ndarray) -> np.ndarray:
-    """σ(s) = 1 / (1 + exp(−s)), without overflow."""
+    """σ(s) = 1 / (1 + exp(−s)), without overflow.
+
+    Parameters
+    ----------
+    score : float or ndarray
+        The scores s.
+
+    Returns
+    -------
+    float or ndarray
+        The probability, between 0 and 1, for each score.
+    """
     return 1 / (1 + np.exp(np.minimum(-score, LARGEST_EXPONENT)))
 
 
@@ -28,7 +39,13 @@ class ZeroOne(Loss):
 
 @dataclass(frozen=True)
 class Hinge(Loss):
-    """max(0, m − y·s), where the margin m is usually 1."""
+    """The hinge loss, max(0, m − y·s).
+
+    Parameters
+    ----------
+    margin : float, default=1.0
+        The margin m from which the loss is 0.
+    """
 
     margin: float = 1.0
 

@@ -38,7 +38,13 @@ class Absolute(Loss):
 
 @dataclass(frozen=True)
 class Huber(Loss):
-    """½(y − s)² while `|y − s|` ≤ δ, and δ(`|y − s|` − ½δ) beyond."""
+    """½(y − s)² while `|y − s|` ≤ δ, and δ(`|y − s|` − ½δ) beyond.
+
+    Parameters
+    ----------
+    delta : float, default=1.0
+        The error δ at which the parabola turns into a line, in the units of y.
+    """
 
     delta: float = 1.0
 

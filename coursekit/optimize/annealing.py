@@ -7,16 +7,30 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coursekit.checks import check_number
+from coursekit.optimize.docs import documented
 from coursekit.optimize.gradient import Function, Point, as_point
 from coursekit.optimize.search import SearchStep, Tally
 from coursekit.tracing import Steps
 
 
+@documented
 @dataclass(frozen=True, eq=False)
 class AnnealingStep(SearchStep):
-    """A `proposal`, `accepted` or not with this `probability`, and the `point` that results.
+    """One proposal of simulated annealing, and its outcome.
 
-    At the start, the proposal is the start itself.
+    Attributes
+    ----------
+    $search_fields
+    point, value : float or ndarray, float
+        Where the walk stands after this step, and the value of the function there.
+    proposal, proposal_value : float or ndarray, float
+        The proposed point and its value. In the first step, that is the start.
+    temperature : float
+        The temperature T at which the proposal was judged.
+    probability : float
+        The probability of accepting the proposal.
+    accepted : bool
+        Whether the walk moved to the proposal.
     """
 
     point: Point
@@ -35,6 +49,7 @@ def acceptance_probability(value: float, proposal_value: float, temperature: flo
     return math.exp(-(proposal_value - value) / temperature) if temperature > 0 else 0.0
 
 
+@documented
 def simulated_annealing(
     function: Function,
     start: Point,
@@ -47,22 +62,40 @@ def simulated_annealing(
     r"""Propose :math:`x' = x + \sigma z` with Gaussian z, and move there with probability
     :math:`\min(1, e^{-(f(x') - f(x)) / T})`.
 
-    `step_size` is σ: one number, or one for each coordinate. T starts at `temperature`, which is
-    in the units of f (about the height of the hills to cross), and is multiplied by `cooling`
-    after each proposal. At a temperature of 0 the walk never climbs.
+    Parameters
+    ----------
+    $function
+    $start
+    step_size : float or array-like, default=1.0
+        The standard deviation σ of a proposal, or one for each coordinate.
+    temperature : float, default=1.0
+        The first T, in the units of f: about the height of the hills to cross. At 0, the walk
+        never climbs.
+    cooling : float, default=0.99
+        The factor by which T is multiplied after each proposal.
+    max_iter : int, default=1000
+        The number of proposals.
+    $seed
 
+    Yields
+    ------
+    AnnealingStep
+        The start, and then one for each proposal.
+
+    Examples
+    --------
     >>> two_wells = lambda x: (x**2 - 4) ** 2 + x  # the left one is deeper
     >>> *_, last = simulated_annealing(two_wells, start=2.0, temperature=50)
     >>> round(last.best_point, 1)
     -2.0
     """
-    T = check_number("temperature", temperature, at_least=0)
-    cooling = check_number("cooling", cooling, above=0, at_most=1)
-    max_iter = check_number("max_iter", max_iter, at_least=0, whole=True)
+    _check_hyperparameters(temperature, cooling, max_iter)
     f, point, rng = Tally(function), as_point(start), np.random.default_rng(random_state)
-    sigma = _as_step_size(step_size, point)
+    sigma, T = _as_step_size(step_size, point), float(temperature)
     value = f(point)
-    yield AnnealingStep(0, *f.so_far, point, value, point, value, T, 1.0, True)
+    yield AnnealingStep(
+        0, point, value, point, value, T, probability=1.0, accepted=True, **f.so_far
+    )
     for t in range(1, max_iter + 1):
         proposal = rng.normal(point, sigma)
         proposal_value = f(proposal)
@@ -71,7 +104,7 @@ def simulated_annealing(
         if accepted:
             point, value = proposal, proposal_value
         yield AnnealingStep(
-            t, *f.so_far, point, value, proposal, proposal_value, T, probability, accepted
+            t, point, value, proposal, proposal_value, T, probability, accepted, **f.so_far
         )
         T *= cooling
     return f.finish()
@@ -84,3 +117,9 @@ def _as_step_size(step_size: ArrayLike, point: Point) -> np.ndarray:
             f"step_size must be a positive number, or one for each coordinate; got {step_size!r}."
         )
     return sigma
+
+
+def _check_hyperparameters(temperature: float, cooling: float, max_iter: int) -> None:
+    check_number("temperature", temperature, at_least=0)
+    check_number("cooling", cooling, above=0, at_most=1)
+    check_number("max_iter", max_iter, at_least=0, whole=True)

@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from coursekit.compiling import jitable
+from coursekit.optimize.docs import documented
 from coursekit.optimize.gradient import Point, as_point
 from coursekit.optimize.stopping import StoppingRule
-from coursekit.optimize.subgradient import as_strength, per_coordinate
+from coursekit.optimize.subgradient import per_coordinate
 from coursekit.penalties import soft_threshold
 from coursekit.tracing import Step, Steps, Stop
 
@@ -25,13 +27,15 @@ class CoordinateStep(Step):
     slope: float
 
 
+@jitable
 def coordinate_minimum(value: float, slope: float, curvature: float, strength: float) -> float:
     """The z that minimises slope·(z − value) + ½·curvature·(z − value)² + strength·|z|."""
-    if curvature == 0:  # a column of zeros: only the penalty has a say
+    if curvature == 0:  # a column of zeros: only the penalty matters
         return 0.0 if strength else value
     return soft_threshold(value - slope / curvature, strength / curvature)
 
 
+@documented
 def coordinate_descent(
     partial_derivative: Callable[[np.ndarray, int], float],
     curvatures: Any,
@@ -43,9 +47,27 @@ def coordinate_descent(
     r"""Minimise :math:`f(x) + \lambda \|x\|_1` over each coordinate in turn:
     :math:`x_j \leftarrow S(x_j - \partial_j f(x) / c_j,\ \lambda / c_j)` (S soft-thresholds).
 
-    `partial_derivative(point, j)` gives ∂ⱼf, and `curvatures` the second derivatives cⱼ, or upper
-    bounds on them. `strength` is λ, or one λ per coordinate. `max_iter` counts whole sweeps.
+    Parameters
+    ----------
+    partial_derivative : callable
+        `partial_derivative(point, j)` returns ∂ⱼf at the point.
+    curvatures : float or array-like
+        The second derivatives cⱼ, or upper bounds on them.
+    $strength
+    $start
+    max_iter : int, default=1000
+        The largest number of sweeps. A sweep updates every coordinate once.
+    tol : float, default=1e-8
+        The run has converged when the moves of a sweep, times cⱼ, have a norm of at most `tol`.
 
+    Yields
+    ------
+    CoordinateStep
+        The start, and then the point after each update. Its fields are `iteration`, `point`,
+        `sweep`, the `coordinate` to move next, and the `slope` along it.
+
+    Examples
+    --------
     >>> target = np.array([3.0, 0.5])
     >>> run = coordinate_descent(lambda x, j: x[j] - target[j], 1.0, 1.0, start=[1.0, 1.0])
     >>> [step.point.tolist() for step in run][:3]
@@ -53,7 +75,7 @@ def coordinate_descent(
     """
     stopping = StoppingRule(max_iter, tol, cure="Check the curvatures")
     point = np.ravel(as_point(start))
-    strength = as_strength(strength, point)
+    strength = per_coordinate("strength", strength, point)
     curvatures = per_coordinate("curvatures", curvatures, point)
     stop = None
     for t in count():

@@ -7,16 +7,31 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coursekit.checks import check_number
+from coursekit.optimize.docs import documented
+from coursekit.standardising import Standardiser
 from coursekit.tracing import Step, Steps, Stop
 
 
 @dataclass(frozen=True, eq=False)
 class EMStep(Step):
-    """The mixture after `iteration` rounds, and the `responsibilities` that it gives each row.
+    """A mixture of lines, after a round of EM.
 
-    Row k of `lines` is an intercept and then the slopes. `shares` are the lines' probabilities,
-    and `noise` is the standard deviation around them. `evaluations` counts those of the
-    likelihood. The likelihood never falls, so each step is the best so far.
+    Attributes
+    ----------
+    iteration : int
+        The number of rounds so far.
+    evaluations : int
+        The number of times that the likelihood has been computed.
+    lines : ndarray of shape (n_lines, n_features + 1)
+        The intercept and then the slopes of each line.
+    shares : ndarray of shape (n_lines,)
+        The mixing weights πₖ: the probability of each line.
+    noise : float
+        The standard deviation τ around the lines.
+    log_likelihood : float
+        It never falls, so each step is the best so far.
+    responsibilities : ndarray of shape (n_samples, n_lines)
+        The probability that each example comes from each line.
     """
 
     iteration: int
@@ -32,7 +47,7 @@ def expectation(
     residuals: np.ndarray, shares: np.ndarray, noise: float
 ) -> tuple[np.ndarray, float]:
     """E step: how likely each row is to come from each line, and the log-likelihood of them all."""
-    with np.errstate(divide="ignore"):  # a line that explains no row has a share of 0
+    with np.errstate(divide="ignore"):  # a line that explains no row has a mixing weight of 0
         log_joint = np.log(shares / (noise * math.sqrt(2 * math.pi))) - (residuals / noise) ** 2 / 2
     log_density = np.logaddexp.reduce(log_joint, axis=1, keepdims=True)
     return np.exp(log_joint - log_density), float(log_density.sum())
@@ -43,6 +58,7 @@ def maximisation(X: np.ndarray, y: np.ndarray, responsibilities: np.ndarray) -> 
     return np.array([_least_squares(X, y, weights) for weights in responsibilities.T])
 
 
+@documented
 def expectation_maximisation(
     X: ArrayLike,
     y: ArrayLike,
@@ -55,13 +71,31 @@ def expectation_maximisation(
     r"""Fit a mixture of lines:
     :math:`p(y \mid x) = \sum_k \pi_k \, \mathcal{N}(y; b_k + \langle a_k, x \rangle, \tau^2)`.
 
-    Rows are shared out among the lines, each line is refitted to its share, and so on, until the
-    log-likelihood gains at most `tol` per row. The maximum reached is a local one. The lines share
-    one τ: with a τ of its own, a line through two rows could make the likelihood infinite.
+    The maximum reached is a local one. All lines have the same τ: with a τ of its own, a line
+    through two rows could make the likelihood infinite.
 
-    `start` has a row (intercept, slopes) for each line. By default each line starts as the fit to
-    a few random rows. A flat X is one feature.
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features) or (n_samples,)
+        The examples. A flat X is one feature.
+    $y
+    n_lines : int, default=2
+        The number of lines in the mixture.
+    start : array-like of shape (n_lines, n_features + 1), optional
+        The intercept and slopes of each first line. By default, the fit to a few random rows.
+    max_iter : int, default=500
+        The largest number of rounds.
+    tol : float, default=1e-8
+        The run has converged when a round adds at most `tol` per row to the log-likelihood.
+    $seed
 
+    Yields
+    ------
+    EMStep
+        The start, and then the mixture after each round.
+
+    Examples
+    --------
     >>> x = np.arange(20.0)
     >>> y = np.where(x % 2, 1 + 2 * x, 30 - x)
     >>> *_, last = expectation_maximisation(x, y, start=[(0, 1), (20, 0)])
@@ -69,19 +103,16 @@ def expectation_maximisation(
     array([[ 1.,  2.],
            [30., -1.]])
     """
-    max_iter = check_number("max_iter", max_iter, at_least=0, whole=True)
-    tol = check_number("tol", tol, at_least=0)
-    X, y = _as_data(X, y)
+    X, y = _checked(X, y, max_iter, tol)
     lines = _first_lines(X, y, n_lines, start, random_state)
     responsibilities = np.full((len(y), n_lines), 1 / n_lines)
-    least_noise = 1e-8 * y.std() + 1e-12 * abs(y).max() or 1e-8  # exact lines would give σ = 0
     previous = -math.inf
     for t in range(max_iter + 1):
         if t > 0:
             lines = maximisation(X, y, responsibilities)
         residuals = y[:, None] - lines[:, 0] - X @ lines[:, 1:].T
         shares = responsibilities.mean(axis=0)
-        noise = max(math.sqrt((responsibilities * residuals**2).sum() / len(y)), least_noise)
+        noise = _noise(y, residuals, responsibilities)
         responsibilities, log_likelihood = expectation(residuals, shares, noise)
         yield EMStep(t, t + 1, lines, shares, noise, log_likelihood, responsibilities)
         if log_likelihood - previous <= tol * len(y):
@@ -92,13 +123,13 @@ def expectation_maximisation(
 
 def _least_squares(X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
     weights = weights / weights.sum() if weights.any() else np.full(len(y), 1 / len(y))
-    # Centred columns of one size, so that units and offsets cost no accuracy.
-    shifted, widths = X - X[0], np.ptp(X, axis=0)
-    widths[widths == 0] = 1
-    x_mean, y_mean, root = weights @ shifted, weights @ y, np.sqrt(weights)
-    design = root[:, None] * (shifted - x_mean) / widths
-    slopes = np.linalg.lstsq(design, root * (y - y_mean))[0] / widths
-    return np.array([y_mean - (X[0] + x_mean) @ slopes, *slopes])
+    # The columns are standardised, so that units and offsets cost no accuracy.
+    standardiser = Standardiser.fit(X, np.ones(len(X)))
+    Z, y_mean, root = standardiser.transform(X), weights @ y, np.sqrt(weights)
+    z_mean = weights @ Z
+    fitted = np.linalg.lstsq(root[:, None] * (Z - z_mean), root * (y - y_mean))[0]
+    slopes = fitted * standardiser.inverse_std
+    return np.array([y_mean - z_mean @ fitted - standardiser.mean @ slopes, *slopes])
 
 
 def _first_lines(
@@ -120,9 +151,24 @@ def _first_lines(
     return lines
 
 
-def _as_data(X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    from sklearn.utils import check_X_y  # slow to import, and no other optimiser needs it
+def _noise(y: np.ndarray, residuals: np.ndarray, responsibilities: np.ndarray) -> float:
+    """The root mean square residual. It stays above 0 even if the lines fit exactly."""
+    floor = 1e-8 * y.std() + 1e-12 * abs(y).max() or 1e-8
+    return max(math.sqrt((responsibilities * residuals**2).sum() / len(y)), floor)
 
-    table = np.reshape(X, (-1, 1)) if np.ndim(X) == 1 else X
-    features, target = check_X_y(table, y, dtype=np.float64, y_numeric=True)
-    return features, target.astype(np.float64)
+
+def _checked(
+    X: ArrayLike, y: ArrayLike, max_iter: int, tol: float
+) -> tuple[np.ndarray, np.ndarray]:
+    check_number("max_iter", max_iter, at_least=0, whole=True)
+    check_number("tol", tol, at_least=0)
+    features, target = np.asarray(X, dtype=np.float64), np.asarray(y, dtype=np.float64).ravel()
+    features = features[:, None] if features.ndim == 1 else features
+    if features.ndim != 2 or not features.size or len(features) != len(target):
+        raise ValueError(
+            f"X has shape {np.shape(X)} and y has shape {np.shape(y)}, which is inconsistent. "
+            "Give at least one row of X, and one target for each row."
+        )
+    if not (np.isfinite(features).all() and np.isfinite(target).all()):
+        raise ValueError("X or y contains NaN or infinity. Fill or drop those rows.")
+    return features, target

@@ -8,19 +8,31 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coursekit.checks import check_number
+from coursekit.optimize.docs import documented
 from coursekit.optimize.gradient import Function, Point
 from coursekit.optimize.search import SearchStep, Tally, as_bounds
 from coursekit.tracing import Steps
 
 
+@documented
 @dataclass(frozen=True, eq=False)
 class GridStep(SearchStep):
-    """One `point` of the grid, and the function's `value` there."""
+    """One evaluation of an exhaustive search.
+
+    Attributes
+    ----------
+    $search_fields
+    point : float or ndarray
+        The point of the grid.
+    value : float
+        The value of the function there.
+    """
 
     point: Point
     value: float
 
 
+@documented
 def exhaustive_search(
     function: Function,
     bounds: ArrayLike,
@@ -29,10 +41,24 @@ def exhaustive_search(
 ) -> Steps[GridStep]:
     r"""Find :math:`\arg\min_{x \in G} f(x)` by trying all :math:`m^d` points of a grid G.
 
-    `bounds` is a (low, high) pair for each of the d coordinates, or one bare pair for a function
-    of a float. The last coordinate runs fastest, so `run["value"].reshape(m, m)` is the surface.
-    A grid of more than `max_evaluations` points is refused before any is tried.
+    The last coordinate runs fastest, so `run["value"].reshape(m, m)` is the surface.
 
+    Parameters
+    ----------
+    $function
+    $bounds
+    points_per_axis : int, default=21
+        The number m of values that are tried for each coordinate.
+    max_evaluations : int, default=2_000_000
+        A grid with more points than this is refused before any is tried.
+
+    Yields
+    ------
+    GridStep
+        One for each point of the grid.
+
+    Examples
+    --------
     >>> *_, last = exhaustive_search(lambda p: (p[0] - 1) ** 2 + p[1] ** 2, [(-2, 2), (-2, 2)], 5)
     >>> last.best_point, last.evaluations
     (array([1., 0.]), 25)
@@ -44,7 +70,7 @@ def exhaustive_search(
     f = Tally(function)
     for t, point in enumerate(grid):
         value = f(point)
-        yield GridStep(t, *f.so_far, point, value)
+        yield GridStep(t, point, value, **f.so_far)
     return f.finish()
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from coursekit.checks import check_number
+from coursekit.optimize.docs import documented
 from coursekit.optimize.stopping import StoppingRule
 from coursekit.tracing import Step, Steps
 
@@ -16,9 +17,15 @@ Function: TypeAlias = Callable[[Point], Any]
 Schedule: TypeAlias = Callable[[int], float]
 
 
+@documented
 @dataclass(frozen=True, eq=False)
 class GradientStep(Step):
-    """Where the descent stands after `iteration` updates, and what it is about to apply."""
+    """Where the descent stands after `iteration` updates, and what it is about to apply.
+
+    Attributes
+    ----------
+    $gradient_fields
+    """
 
     iteration: int
     point: Point
@@ -26,6 +33,7 @@ class GradientStep(Step):
     learning_rate: float
 
 
+@documented
 def gradient_descent(
     gradient: Function,
     start: Point,
@@ -35,9 +43,21 @@ def gradient_descent(
 ) -> Steps[GradientStep]:
     r"""Walk downhill: :math:`x \leftarrow x - \eta \nabla f(x)`.
 
-    `learning_rate` is a number, or a function of the iteration such as `decay(0.5)`. The run ends
-    when the gradient's norm is at most `tol`, after `max_iter` updates, or when it diverges.
+    Parameters
+    ----------
+    $gradient
+    $start
+    $learning_rate
+    $max_iter
+    $tol
 
+    Yields
+    ------
+    GradientStep
+        The start, and then the point after each update. A run that diverges ends with a warning.
+
+    Examples
+    --------
     >>> [step.point for step in gradient_descent(lambda x: 2 * x, 4.0, 0.25, max_iter=4)]
     [4.0, 2.0, 1.0, 0.5, 0.25]
     """

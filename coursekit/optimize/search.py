@@ -1,7 +1,7 @@
 """What the searches share: they ask a function for values alone, and count how often."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -16,9 +16,9 @@ class SearchStep(Step):
     """What a search has cost so far, in `evaluations` of the function, and what it has found."""
 
     iteration: int
-    evaluations: int
-    best_point: Point
-    best_value: float
+    evaluations: int = field(kw_only=True)
+    best_point: Point = field(kw_only=True)
+    best_value: float = field(kw_only=True)
 
 
 class Tally:
@@ -41,9 +41,13 @@ class Tally:
         return value
 
     @property
-    def so_far(self) -> tuple[int, Point, float]:
-        """The fields that every `SearchStep` has after `iteration`."""
-        return self.evaluations, self.best_point, self.best_value
+    def so_far(self) -> dict[str, Any]:
+        """The fields that every `SearchStep` has, by name."""
+        return {
+            "evaluations": self.evaluations,
+            "best_point": self.best_point,
+            "best_value": self.best_value,
+        }
 
     def finish(self) -> Stop:
         """The ending of a search that has spent its budget."""

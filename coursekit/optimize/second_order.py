@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from coursekit.optimize.docs import documented
 from coursekit.optimize.gradient import Function, Point, as_point, evaluate
 from coursekit.optimize.stopping import StoppingRule
 from coursekit.tracing import Step, Steps, Stop
@@ -20,6 +21,7 @@ class NewtonStep(Step):
     move: Point
 
 
+@documented
 def newton(
     gradient: Function, hessian: Function, start: Point, max_iter: int = 100, tol: float = 1e-8
 ) -> Steps[NewtonStep]:
@@ -28,6 +30,24 @@ def newton(
 
     There is no safeguard: from a poor start, the jumps can grow without end.
 
+    Parameters
+    ----------
+    $gradient
+    hessian : callable
+        A function that takes a point and returns the matrix H of second derivatives there.
+    $start
+    max_iter : int, default=100
+        The largest number of updates.
+    $tol
+
+    Yields
+    ------
+    NewtonStep
+        The start, and then the point after each update. Its fields are `iteration`, `point`,
+        `gradient`, `hessian` and the next `move`.
+
+    Examples
+    --------
     >>> [step.point for step in newton(lambda x: 2 * x, lambda x: 2.0, start=4.0)]
     [4.0, 0.0]
     """
@@ -40,8 +60,7 @@ def newton(
         if stop := stopping.check(t, slope):
             return stop
         if np.array_equal(point + move, point):
-            why = "there is no curvature along the gradient, or the move is lost in rounding"
-            return Stop("stalled", f"Newton's method cannot move at step {t}: {why}.")
+            return _stalled(t)
         point = point + move
         t += 1
 
@@ -60,3 +79,8 @@ def solve(hessian: np.ndarray, gradient: Point) -> Point:
     return (
         (scaled / unit).reshape(np.shape(gradient)) if np.ndim(gradient) else (scaled / unit).item()
     )
+
+
+def _stalled(t: int) -> Stop:
+    why = "there is no curvature along the gradient, or the move is lost in rounding"
+    return Stop("stalled", f"Newton's method cannot move at step {t}: {why}.")

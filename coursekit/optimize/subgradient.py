@@ -1,12 +1,12 @@
-"""Two first attempts at a function with kinks."""
+"""Two simple methods for a function that is not differentiable everywhere."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from coursekit.checks import check_number
+from coursekit.optimize.docs import documented
 from coursekit.optimize.gradient import (
     Function,
     GradientStep,
@@ -28,16 +28,7 @@ class SignFlipStep(GradientStep):
     flipped: Any
 
 
-def root_decay(initial: float) -> Schedule:
-    r"""The usual rate for subgradients: :math:`\eta_t = \eta_0 / \sqrt{t + 1}`.
-
-    >>> root_decay(1.0)(3)
-    0.5
-    """
-    check_number("initial", initial, above=0)
-    return lambda t: initial / math.sqrt(t + 1)
-
-
+@documented
 def subgradient_descent(
     subgradient: Function,
     start: Point,
@@ -48,15 +39,32 @@ def subgradient_descent(
     r"""Gradient descent with any subgradient :math:`g \in \partial f(x)` in the gradient's place:
     :math:`x \leftarrow x - \eta g`.
 
-    The slope does not fade near a kink, so a constant rate hops across it for ever. A decaying
-    rate, such as `root_decay(1.0)`, comes ever closer, and still does not land on it.
+    The slope does not shrink near a non-differentiable minimum, so a constant rate jumps across it
+    for ever. A decaying rate, such as `root_decay(1.0)`, comes ever closer but does not land on it.
 
+    Parameters
+    ----------
+    subgradient : callable
+        A function that takes a point and returns any subgradient of f there.
+    $start
+    $learning_rate
+    $max_iter
+    $tol
+
+    Yields
+    ------
+    GradientStep
+        The start, and then the point after each update. Its `gradient` is the subgradient.
+
+    Examples
+    --------
     >>> [step.point for step in subgradient_descent(np.sign, 1.25, 0.5, max_iter=5)]
     [1.25, 0.75, 0.25, -0.25, 0.25, -0.25]
     """
     return gradient_descent(subgradient, start, learning_rate, max_iter, tol)
 
 
+@documented
 def sign_flip_descent(
     gradient: Function,
     strength: Any,
@@ -70,14 +78,32 @@ def sign_flip_descent(
     coordinate whose sign flips.
 
     It makes zeros but does not keep them: at 0 the penalty's slope is taken as 0, so nothing
-    holds the coordinate there. `strength` is λ, or one λ per coordinate, 0 for a free one.
+    holds the coordinate there.
 
+    Parameters
+    ----------
+    $gradient
+    $strength
+    $start
+    $learning_rate
+    $max_iter
+    $tol
+
+    Yields
+    ------
+    SignFlipStep
+        The start, and then the point after each update. Its fields are `iteration`, `point`,
+        `gradient`, `learning_rate` and `flipped`, which marks the coordinates that the next
+        update sets to 0.
+
+    Examples
+    --------
     >>> [step.point for step in sign_flip_descent(lambda x: x - 1, 2.0, 0.5, 0.5, max_iter=4)]
     [0.5, 0.0, 0.5, 0.0, 0.5]
     """
     rate_at, stopping = as_schedule(learning_rate), StoppingRule(max_iter, tol)
     point, t = as_point(start), 0
-    strength = as_strength(strength, point)
+    strength = per_coordinate("strength", strength, point)
     while True:
         slope, rate = evaluate(gradient, point) + strength * np.sign(point), rate_at(t)
         moved = point - rate * slope
@@ -87,11 +113,6 @@ def sign_flip_descent(
             return stop
         point = like(point, np.where(flipped, 0.0, moved))
         t += 1
-
-
-def as_strength(strength: Any, point: Point) -> np.ndarray:
-    """One λ for each coordinate of the point."""
-    return per_coordinate("strength", strength, point)
 
 
 def per_coordinate(name: str, numbers: Any, point: Point) -> np.ndarray:

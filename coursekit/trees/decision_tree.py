@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
-from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted
 
-from coursekit.inputs import prediction_data
+from coursekit.inputs import class_factors, prediction_data
 from coursekit.tracing import Steps, Stop
 from coursekit.tracing.skipping import SkippingEstimator
 from coursekit.trees.grower import TreeGrower
@@ -20,21 +19,6 @@ from coursekit.trees.settings import seed_from, settings_of
 from coursekit.trees.steps import Growth, TreeStep, best_first, first_splits
 from coursekit.trees.text import Names
 from coursekit.trees.tree import Tree
-
-
-def class_factors(model: Any, labels: np.ndarray, weights: np.ndarray) -> np.ndarray | float:
-    """What the model's `class_weight` multiplies each row's weight by."""
-    if getattr(model, "class_weight", None) is None:
-        return 1.0
-    classes = model.classes_
-    factors = compute_class_weight(
-        model.class_weight, classes=classes, y=classes[labels], sample_weight=weights
-    )
-    if not (np.isfinite(factors) & (factors >= 0)).all():
-        raise ValueError(f"class_weight must be finite and not negative; got {model.class_weight}.")
-    if not factors.any():
-        raise ValueError("Every class_weight is zero. Give some class a positive weight.")
-    return factors[labels]
 
 
 class DecisionTree(SkippingEstimator):

@@ -60,4 +60,5 @@ def _code(function: Any) -> str:
     first = definition.body[0]
     if ast.get_docstring(definition) and first.end_lineno > first.lineno:
         del lines[first.lineno - 1 : first.end_lineno]
-    return "\n".join(lines) + "\n"
+    # A decorator that only fills in the docstring goes with the docstring.
+    return "\n".join(line for line in lines if line != "@documented") + "\n"

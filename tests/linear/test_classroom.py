@@ -105,6 +105,10 @@ def test_a_batch_names_rows_of_the_table_as_given():
 @pytest.mark.parametrize("solver", ["gradient", "newton"])
 def test_on_separable_classes_the_coefficients_keep_growing(solver):
     with pytest.warns(SeparationWarning):
-        run = trace(LinearClassifier(solver=solver).steps([[-2], [-1], [1], [2]], [0, 0, 1, 1]))
+        run = trace(
+            LinearClassifier(penalty=None, solver=solver).steps(
+                [[-2], [-1], [1], [2]], [0, 0, 1, 1]
+            )
+        )
     assert len(run) > 10
     assert (np.diff(run["coef"][:, 0]) > 0).all()

@@ -21,7 +21,7 @@ def noisy(loss, n_classes=2):
     y = X @ [1.0, -1.0, 0.0] + 2 * rng.normal(size=61)
     if loss in REGRESSION:
         return LinearRegressor(loss), X, y
-    return LinearClassifier(loss), X, np.digitize(y, [0, 1.5][: n_classes - 1])
+    return LinearClassifier(loss, penalty=None), X, np.digitize(y, [0, 1.5][: n_classes - 1])
 
 
 def scores(model, X):
@@ -109,11 +109,13 @@ def test_a_weight_is_that_many_copies(loss, n_classes, penalty):
 def test_separable_classes_end_at_a_separator(loss, load):
     X, y = load()
     with pytest.warns(SeparationWarning, match="linearly separable.*penalty=L2"):
-        model = LinearClassifier(loss).fit(X, y)
+        model = LinearClassifier(loss, penalty=None).fit(X, y)
     assert model.stop_.reason == "separable"
     assert model.score(X, y) == 1
     assert LinearClassifier(loss, L2(1e-8)).fit(X, y).stop_.reason == "converged"
-    assert LinearClassifier("hinge").fit(X, y).score(X, y) == 1  # its minimum exists: it is 0
+    assert (
+        LinearClassifier("hinge", penalty=None).fit(X, y).score(X, y) == 1
+    )  # its minimum exists: it is 0
 
 
 @pytest.mark.parametrize("loss", ["logistic", "exponential"])
@@ -122,7 +124,7 @@ def test_partly_separable_classes_are_named_too(loss):
     one_hot = pd.get_dummies(X[:3000]), y[:3000]
     for data in (one_hot, load_iris(return_X_y=True), ([[0], [1], [1], [2]], [0, 0, 1, 1])):
         with pytest.warns(SeparationWarning, match="Some of the rows"):
-            model = LinearClassifier(loss).fit(*data)
+            model = LinearClassifier(loss, penalty=None).fit(*data)
         assert np.isfinite(model.predict_proba(data[0])).all()
     np.testing.assert_allclose(model.predict_proba(data[0])[:, 1], [0, 0.5, 0.5, 1], atol=1e-6)
 
@@ -137,18 +139,20 @@ def test_a_far_but_rightly_classified_row_is_not_separation():
 def test_probabilities_only_where_the_loss_gives_them():
     X, y = [[0]] * 4 + [[1]] * 4, [0, 0, 0, 1, 0, 1, 1, 1]
     for loss in ("logistic", "exponential"):
-        model = LinearClassifier(loss).fit(X, y)
+        model = LinearClassifier(loss, penalty=None).fit(X, y)
         np.testing.assert_allclose(model.predict_proba([[0], [1]])[:, 1], [0.25, 0.75])
         assert model.predict_proba([[1e9]])[0].tolist() == pytest.approx([0, 1])
-        three = LinearClassifier(loss).fit([[0]] * 6, list("abbccc"))
+        three = LinearClassifier(loss, penalty=None).fit([[0]] * 6, list("abbccc"))
         np.testing.assert_allclose(three.predict_proba([[0]]), [[1 / 6, 2 / 6, 3 / 6]])
     assert expit(2 * model.intercept_) == pytest.approx(0.25)
-    assert not hasattr(LinearClassifier("hinge"), "predict_proba")
+    assert not hasattr(LinearClassifier("hinge", penalty=None), "predict_proba")
 
 
 def test_a_score_of_zero_predicts_the_positive_class():
     xor = [[0, 0], [0, 1], [1, 0], [1, 1]]
-    assert LinearClassifier().fit(xor, list("nyyn")).predict(xor).tolist() == list("yyyy")
+    assert LinearClassifier(penalty=None).fit(xor, list("nyyn")).predict(xor).tolist() == list(
+        "yyyy"
+    )
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
@@ -177,9 +181,9 @@ def test_a_step_keeps_its_objective_when_the_data_is_changed_later():
 @pytest.mark.parametrize(
     ("model", "y", "message"),
     [
-        (LinearClassifier(), list("aaaa"), "only one class"),
-        (LinearClassifier("squared"), [0, 1, 0, 1], "loss must be one of 'logistic'"),
-        (LinearClassifier("hinge", margin=-1), [0, 1, 0, 1], "margin"),
+        (LinearClassifier(penalty=None), list("aaaa"), "only one class"),
+        (LinearClassifier("squared", penalty=None), [0, 1, 0, 1], "loss must be one of 'logistic'"),
+        (LinearClassifier("hinge", penalty=None, margin=-1), [0, 1, 0, 1], "margin"),
         (LinearRegressor("huber", delta=0), [0, 1, 0, 1], "delta"),
         (LinearRegressor(penalty="l1"), [0, 1, 0, 1], r"L1\(0.1\)"),
         (LinearRegressor(solver="lbfgs"), [0, 1, 0, 1], "solver must be one of"),

@@ -7,10 +7,9 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from coursekit import L1, L2, LinearClassifier, LinearRegressor, regularization_path, trace
-from coursekit.linear import problem
-from coursekit.linear.products import sum_of_products
-from coursekit.linear.standardised import Standardised
-from coursekit.optimize.cholesky import Submatrix
+from coursekit.linear.solvers import preconditioning
+from coursekit.linear.solvers.view import StandardisedView
+from coursekit.standardising import Standardiser
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -32,6 +31,7 @@ QUIRKS = {
     "constant": lambda X: np.column_stack([X, np.full(len(X), 1e9 / 7)]),
     "flat": lambda X: np.column_stack([X, np.where(X[:, 0] > 1, 0.1 + 0.2, 0.3)]),
     "one-hot": lambda X: np.column_stack([X, X[:, 0] > 0, X[:, 0] <= 0]),
+    "rare values": lambda X: 3 + (X > 1.5) * X,
     "nearly repeated": lambda X: np.column_stack([X[:, :-1], X[:, 0] + 1e-6 * X[:, -1]]),
 }
 
@@ -44,7 +44,7 @@ def test_same_minimum_as_with_a_copy(quirk, penalty, cuts, monkeypatch):
     X, y = QUIRKS[quirk](X), np.digitize(y, cuts) if cuts else y
     model = (LinearClassifier if cuts else LinearRegressor)(penalty=penalty)
     expected = trace(model.steps(X, y, weights))[-1]
-    monkeypatch.setattr(problem, "LARGE_TABLE", 0)
+    monkeypatch.setattr(preconditioning, "LARGE_TABLE", 0)
     found = trace(model.steps(X, y, weights))[-1]
     assert found.objective == pytest.approx(expected.objective, rel=1e-9)
     scores = [X @ step.coef.T + step.intercept for step in (found, expected)]
@@ -57,7 +57,7 @@ def test_same_path_as_with_a_copy(quirk, l1_ratio, monkeypatch):
     X, y, _ = table()
     X = QUIRKS[quirk](X)
     expected = trace(regularization_path(X, y, l1_ratio=l1_ratio, n_strengths=20))
-    monkeypatch.setattr(problem, "LARGE_TABLE", 0)
+    monkeypatch.setattr(preconditioning, "LARGE_TABLE", 0)
     run = trace(regularization_path(X, y, l1_ratio=l1_ratio, n_strengths=20))
     for name in ("strength", "objective", "coef"):
         np.testing.assert_allclose(run[name], expected[name], rtol=1e-7)
@@ -86,28 +86,6 @@ def test_one_bad_entry_is_found(bad):
         LinearRegressor().fit(X, y)
 
 
-@pytest.mark.parametrize("width", [1, 6, 140])
-@pytest.mark.parametrize("order", "CF")
-@pytest.mark.parametrize("stride", [1, 3])
-def test_products_are_those_of_the_built_table(width, order, stride):
-    X, _, weights = table(3001, 140)
-    X, weights = np.array(X[:, :width] + 5, order=order), weights / weights.sum()
-    centred = X - weights @ X
-    built = np.column_stack([np.ones(len(X)), centred / np.sqrt(weights @ centred**2)])[::stride]
-    products = Standardised.of(X, weights)[::stride].gram(weights[::stride])
-    np.testing.assert_allclose(products, built.T * weights[::stride] @ built, atol=1e-12)
-
-
-def test_a_mended_factor_solves_like_a_new_one():
-    rng, X = np.random.default_rng(0), table(60, 40)[0]
-    system, chosen, vector = Submatrix(X.T @ X), np.zeros(40, dtype=bool), rng.normal(size=40)
-    for _ in range(100):
-        chosen ^= rng.random(40) < 0.1
-        expected = np.zeros(40)
-        expected[chosen] = np.linalg.solve(system.matrix[chosen][:, chosen], vector[chosen])
-        np.testing.assert_allclose(system.solve(chosen, vector), expected, atol=1e-11)
-
-
 @pytest.mark.parametrize("order", "CF")
 def test_tall_logistic_fit_against_scikit_learn(order):
     X, y, weights = table(20_000, 12)
@@ -119,56 +97,29 @@ def test_tall_logistic_fit_against_scikit_learn(order):
     np.testing.assert_allclose(ours.decision_function(X), expected, atol=1e-3)
 
 
-@pytest.mark.parametrize("quirk", ["plain", "by column", "units", "offset", "constant"])
-@pytest.mark.parametrize(
-    ("loss", "cuts"), [("huber", None), ("logistic", [0]), ("logistic", [-1, 1])]
-)
-def test_same_minimum_with_no_hessian(quirk, loss, cuts, monkeypatch):
-    X, y, weights = table(30, 90)
-    X, y = QUIRKS[quirk](X), np.digitize(y, cuts) if cuts else y / 4
-    model = (LinearClassifier if cuts else LinearRegressor)(loss, L2(0.1))
-    expected = trace(model.steps(X, y, weights))[-1]
-    monkeypatch.setattr(problem, "MANY_ROWS", 0)
-    run = trace(model.steps(X, y, weights))
-    assert run.stop.reason == "converged"
-    assert run["iteration"].tolist() == list(range(len(run)))
-    assert run[-1].objective == pytest.approx(expected.objective, rel=1e-8)
-
-
 @pytest.mark.parametrize("mixing", [0, 1], ids=["easy", "in need of a Hessian"])
-@pytest.mark.parametrize("shape", [(700, 300), (9000, 5)], ids=["many columns", "many rows"])
-def test_logistic_head_starts_against_scikit_learn(shape, mixing):
+@pytest.mark.parametrize("shape", [(700, 300), (9000, 20)], ids=["many columns", "many rows"])
+def test_logistic_by_lbfgs_against_scikit_learn(shape, mixing):
     X, y, _ = table(*shape)
     X, y = X + mixing * X.cumsum(axis=1), y > 3
     ours = LinearClassifier(penalty=L2(0.01)).fit(X, y)
     peer, alpha = LogisticRegression(solver="newton-cholesky", tol=1e-12), 0.01 * len(y)
     peer.set_params(**{"alpha": alpha} if "alpha" in peer.get_params() else {"C": 1 / alpha})
+    assert "L-BFGS" in ours.stop_.message or mixing
     np.testing.assert_allclose(ours.predict_proba(X), peer.fit(X, y).predict_proba(X), atol=1e-4)
 
 
-def test_a_sample_of_one_class_does_not_mislead_a_tall_fit():
-    X = table(9000, 4)[0]
-    y = np.arange(9000) % 18 == 1  # every 18th row is sampled
-    model = LinearClassifier().fit(X, y)
-    assert model.stop_.reason == "converged"
-    assert model.predict_proba(X)[:, 1].mean() == pytest.approx(1 / 18)
-
-
-def test_a_wide_logistic_fit_makes_no_copy():
-    X, y, _ = table(400, 1000)
-    model = LinearClassifier(penalty=L2(0.01)).fit(X, y > 0)
-    tracemalloc.start()
-    model.fit(X, y > 0)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < X.nbytes / 3
-
-
-@pytest.mark.parametrize("shape", [(1, 1), (5, 521), (101, 700), (401, 300)])
-def test_products_by_blocks(shape):
-    B = np.random.default_rng(0).normal(size=shape)
-
-    def fill(block, columns):
-        block[:, : columns.stop - columns.start] = B[:, columns]
-
-    np.testing.assert_allclose(sum_of_products(*shape, fill), B @ B.T, atol=1e-10)
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("quirk", ["plain", "units", "constant", "rare values"])
+def test_a_view_multiplies_like_the_table_that_it_stands_for(quirk, order):
+    X, y, weights = table(3001, 30)
+    X = np.array(QUIRKS[quirk](X), order=order)
+    standardiser = Standardiser.fit(X, weights)
+    built = np.column_stack([np.ones(len(X)), standardiser.transform(X)])
+    view, points = StandardisedView.of(X, standardiser), built[:3].T
+    assert isinstance(view.table, np.ndarray) == (quirk != "rare values")
+    np.testing.assert_allclose(view.gram(weights), built.T * weights @ built, atol=1e-8)
+    np.testing.assert_allclose(view @ points, built @ points, atol=1e-10)
+    np.testing.assert_allclose(
+        np.array([y, weights]) @ view, [y @ built, weights @ built], atol=1e-8
+    )

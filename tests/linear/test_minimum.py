@@ -113,29 +113,6 @@ def test_kinked_losses_match_a_linear_programme(case, penalty):
             assert fit.value == pytest.approx(fit.linear_programme(), rel=1e-6, abs=1e-9)
 
 
-@pytest.mark.parametrize("case", [("absolute", 0), ("hinge", 2)], ids=str)
-@pytest.mark.parametrize("penalty", [None, L1(0.01), L2(0.01)], ids=repr)
-def test_merging_far_rows_changes_nothing(case, penalty, monkeypatch):
-    X, y, weights = raw_data((6000, 3), case[1])
-    X[:, 2] = np.arange(6000) % 1500 == 7  # a category that a sample is likely to miss
-    monkeypatch.setattr("coursekit.linear.auto._quick_svm", lambda objective: None)
-    merged = Fit(case, penalty, X, y, weights)
-    monkeypatch.setattr("coursekit.linear.auto.sample_size", lambda objective: 6000)
-    whole = Fit(case, penalty, X, y, weights)
-    assert merged.model.n_iter_ != whole.model.n_iter_
-    assert merged.value == pytest.approx(whole.value, rel=1e-8)
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_the_two_solvers_of_the_svm_agree(seed, monkeypatch):
-    X, y, weights = raw_data([TALL, WIDE, (600, 8)][seed % 3], 2, seed, decades=0)
-    data = X.round() if seed % 2 else X, y, weights
-    penalty = L2(10.0 ** (1 - seed // 3))
-    quick = Fit(("hinge", 2), penalty, *data)
-    monkeypatch.setattr("coursekit.linear.auto._quick_svm", lambda objective: None)
-    assert quick.value == pytest.approx(Fit(("hinge", 2), penalty, *data).value, rel=1e-8)
-
-
 def test_of_many_best_intercepts_the_svm_takes_the_middle():
     model = LinearClassifier("hinge", L2(10.0)).fit([[4], [6]], [0, 1])
     assert model.decision_function([[4], [5], [6]]) == pytest.approx([-0.1, 0, 0.1], abs=1e-6)

@@ -1,10 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import linear_model
 from sklearn.datasets import load_digits
 from sklearn.exceptions import ConvergenceWarning
 
-from coursekit import Perceptron, Recorder, trace
+from coursekit import Perceptron, Recorder, datasets, trace
 from coursekit.geometry import separability
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -48,8 +49,8 @@ def test_every_update_matches_a_naive_loop(n_classes):
 def test_matches_scikit_learn_where_no_score_is_zero():
     X, y = np.random.default_rng(0).normal(size=(200, 5)), np.arange(200) % 2
     theirs = linear_model.Perceptron(max_iter=5, tol=None, shuffle=False).fit(X, y)
-    ours = Perceptron(max_iter=5, shuffle=False).fit(X, y)
-    np.testing.assert_allclose(ours.decision_function(X), theirs.decision_function(X))
+    *_, last = Perceptron(max_iter=5, shuffle=False).steps(X, y)
+    np.testing.assert_allclose(X @ last.coef + last.intercept, theirs.decision_function(X))
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -118,3 +119,30 @@ def test_a_zero_score_is_positive():
 def test_bad_input_is_named(model, X, y, message):
     with pytest.raises(ValueError, match=message):
         model.fit(X, y)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_the_model_keeps_the_step_with_the_fewest_errors(n_classes):
+    X, y = noisy(n_classes, 200)
+    weights = np.random.default_rng(0).uniform(0, 2, 200)
+    model = Perceptron(max_iter=4)
+    scores = [model.score(X, y, weights) for _ in model.steps(X, y, weights)]
+    assert model.score(X, y, weights) == max(scores) > scores[-1]
+
+
+@pytest.mark.parametrize("standardised", [False, True])
+def test_on_adult_it_is_no_worse_than_the_majority_class_and_says_it_did_not_separate(standardised):
+    X, y = (part[:8000] for part in datasets.load_adult())
+    X = pd.get_dummies(X).astype(float)
+    X = ((X - X.mean()) / X.std()).fillna(0) if standardised else X
+    with pytest.warns(ConvergenceWarning, match="were not separated"):
+        model = Perceptron().fit(X, y)
+    assert model.score(X, y) >= y.value_counts(normalize=True).max() + 0.05 * standardised
+
+
+def test_a_class_weight_acts_like_scikit_learns_below_one():
+    X, y = np.random.default_rng(0).normal(size=(200, 5)), np.arange(200) % 2
+    options = {"max_iter": 3, "shuffle": False, "class_weight": {0: 0.25}}
+    theirs = linear_model.Perceptron(tol=None, **options).fit(X, y)
+    *_, last = Perceptron(**options).steps(X, y)
+    np.testing.assert_allclose(last.coef, theirs.coef_[0])

@@ -5,9 +5,8 @@ import pytest
 from sklearn.linear_model import Lasso
 
 from coursekit import L1, optimize, trace
+from coursekit.linear.solvers.lasso import minimise_quadratic
 from coursekit.optimize import DivergenceWarning
-from coursekit.optimize.cholesky import Submatrix
-from coursekit.optimize.quadratic import minimise_quadratic
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(40, 6)) + rng.normal(size=(40, 1))
@@ -114,7 +113,7 @@ def test_the_inner_solver_meets_the_optimality_conditions(seed):
     table += 10 ** rng.uniform(-1, 2) * rng.normal(size=(len(table), 1))
     hessian, slope = table.T @ table, table.T @ rng.normal(size=len(table))
     l1 = 10 ** rng.uniform(-4, 0, 15)
-    point = minimise_quadratic(Submatrix(hessian), slope, np.zeros(15), l1)
+    point = minimise_quadratic(hessian, slope, np.zeros(15), l1)
     slope = slope + hessian @ point
     np.testing.assert_allclose(slope[point != 0], -(l1 * np.sign(point))[point != 0], atol=1e-8)
     assert (np.abs(slope) <= l1 + 1e-8).all()

@@ -24,11 +24,10 @@ from coursekit.ensembles.out_of_bag import (
     score_where_known,
 )
 from coursekit.ensembles.sampling import Sample, Sampler, copies_and_scales, count_draws
-from coursekit.inputs import prediction_data
+from coursekit.inputs import class_factors, prediction_data
 from coursekit.parallel import count_threads, count_workers, parallel_map
 from coursekit.tracing import Steps
 from coursekit.tracing.driver import relay
-from coursekit.trees.decision_tree import class_factors
 from coursekit.trees.grower import TreeGrower
 from coursekit.trees.importance import impurity_importances
 from coursekit.trees.inputs import held_out_data, tree_data

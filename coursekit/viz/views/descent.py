@@ -7,7 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from coursekit.optimize.adaptive import AdamStep, BacktrackingStep, MomentumStep
+from coursekit.optimize.adaptive import AdamStep
+from coursekit.optimize.heavy_ball import MomentumStep
+from coursekit.optimize.line_search import BacktrackingStep
 from coursekit.tracing import Trace
 from coursekit.viz.marks import Limits, arrow, grid_over, legend_above, number, whole_ticks
 from coursekit.viz.style import BLUE, GREY, INK, ORANGE, RED

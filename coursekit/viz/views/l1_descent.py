@@ -166,8 +166,8 @@ def _legs(step: Any, following: Any) -> list[tuple[str, str, Any]]:
     if not isinstance(step, ProximalStep):
         return [("next move", BLUE, following)]
     # One coefficient shrinks at a time: a single arrow would often lie over the gradient's.
-    corner = (step.halfway[0], following[1])
-    legs = [("gradient step", ORANGE, step.halfway)]
+    corner = (step.gradient_step[0], following[1])
+    legs = [("gradient step", ORANGE, step.gradient_step)]
     legs += [("shrink", BLUE, corner), ("shrink", BLUE, following)]
     return [("look ahead", PURPLE, step.lookahead), *legs] if isinstance(step, FistaStep) else legs
 
@@ -191,8 +191,8 @@ def _caption(run: Trace, i: int, objective: Function) -> str:
     if isinstance(step, FistaStep) and np.any(step.lookahead != step.point):
         text += f" We look ahead to {number(step.lookahead, 4)}."
     if isinstance(step, ProximalStep):
-        halfway = number(step.halfway, 4)
-        return f"{text} The loss's gradient leads to {halfway}, which shrinks to {following}."
+        moved = number(step.gradient_step, 4)
+        return f"{text} The loss's gradient leads to {moved}, which shrinks to {following}."
     moved = number(step.point - step.learning_rate * step.gradient, 4)
     text += f" A slope of {number(step.gradient, 4)} at rate {number(step.learning_rate)}"
     text += f" leads to {moved}."

@@ -1,0 +1,31 @@
+"""Solve with a Hessian, even a singular one."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+from scipy.linalg.lapack import dpotrf, dpotrs
+
+Solve: TypeAlias = Callable[[np.ndarray], np.ndarray]
+
+
+def factorise(matrix: np.ndarray) -> Solve:
+    """The function v ↦ M⁻¹v, for a positive semi-definite M. A matrix v counts as flattened.
+
+    Where M is singular, its diagonal grows by the least fraction that lets Cholesky's method work.
+    """
+    factor, failed = dpotrf(matrix.T, lower=True, clean=False)
+    damping = 1e-14
+    while failed:
+        if damping > 1:
+            raise FloatingPointError("The numbers overflow. Rescale the features and the target.")
+        diagonal = matrix.diagonal()
+        padding = np.where(diagonal > 0, damping * diagonal, damping)
+        factor, failed = dpotrf(matrix + np.diag(padding), lower=True, clean=False)
+        damping *= 100
+
+    def solve(vector: np.ndarray) -> np.ndarray:
+        solution, _ = dpotrs(factor, vector.ravel(), lower=True)
+        return solution.reshape(vector.shape)
+
+    return solve
