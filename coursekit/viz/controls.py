@@ -19,6 +19,21 @@ class Slider:
 
     On the site, which has no kernel, the slider stops only at `value` and at the values in `grid`.
     Without a `grid`, it stops at a few that are evenly spaced.
+
+    Parameters
+    ----------
+    label : str
+        The text beside the control.
+    low, high : float
+        The two ends.
+    value : float
+        Where the slider starts.
+    step : float, optional
+        The distance between its positions in Jupyter.
+    log : bool, default=False
+        Whether the scale is logarithmic.
+    grid : list of float, optional
+        The values that the site offers.
     """
 
     label: str
@@ -49,6 +64,18 @@ class Slider:
     def stops(self, most: int) -> list[Any]:
         """The values that the site offers, in order. `most` limits those that nobody chose.
 
+        Parameters
+        ----------
+        most : int
+            The greatest number of evenly spaced values.
+
+        Returns
+        -------
+        list
+            The values.
+
+        Examples
+        --------
         >>> Slider("depth", 1, 9, value=4).stops(3)
         [1, 4, 9]
         >>> Slider("strength", 0.001, 10, value=0.1, log=True).stops(5)
@@ -72,6 +99,13 @@ class Slider:
         return values.clip(self.low, self.high).tolist()
 
     def widget(self) -> Any:
+        """The control for Jupyter.
+
+        Returns
+        -------
+        ipywidgets.Widget
+            A new widget, at its starting value.
+        """
         import ipywidgets
 
         low, high, kind = self.low, self.high, ipywidgets.FloatSlider
@@ -92,7 +126,15 @@ class Slider:
 
 @dataclass(frozen=True)
 class Choice:
-    """One of a few options, starting on the first."""
+    """One of a few options, starting on the first.
+
+    Parameters
+    ----------
+    label : str
+        The text beside the control.
+    options : list
+        The values to choose from.
+    """
 
     label: str
     options: Sequence[Any]
@@ -106,10 +148,28 @@ class Choice:
         return self.options[1:]
 
     def stops(self, most: int) -> list[Any]:
-        """The site offers every option."""
+        """The site offers every option.
+
+        Parameters
+        ----------
+        most : int
+            Ignored. A `Slider` uses it.
+
+        Returns
+        -------
+        list
+            The values.
+        """
         return list(self.options)
 
     def widget(self) -> Any:
+        """The control for Jupyter.
+
+        Returns
+        -------
+        ipywidgets.Widget
+            A new widget, at its starting value.
+        """
         import ipywidgets
 
         # Without labels of ours, an option that is a pair would be read as (label, value).

@@ -18,6 +18,18 @@ def explore(make_view: Callable[..., View], **controls: Slider | Choice) -> Any:
 
     On the static site the controls move through a grid of settings, which the build draws. See
     `Slider` for how to choose its values.
+
+    Parameters
+    ----------
+    make_view : callable
+        Takes the value of each control by name, and returns a `View`.
+    **controls : Slider or Choice
+        The control for each argument of `make_view`.
+
+    Returns
+    -------
+    widget or Display
+        The live explorer in Jupyter, or the grid of figures on the site.
     """
     if building_site():
         return draw_grid(make_view, controls)

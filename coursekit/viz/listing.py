@@ -27,6 +27,24 @@ def source(
     Lines that contain a `highlight` text are marked. With `start`, the listing skips from the
     function's name to the first line that contains that text. A text that is in no line is an
     error, so the book cannot go on pointing at code that has changed. Long docstrings are left out.
+
+    Parameters
+    ----------
+    *functions : function, method or class
+        What to list, in order.
+    equation : str, optional
+        LaTeX, without dollar signs.
+    highlight : str or list of str, optional
+        Texts whose lines are marked.
+    called_by : str, optional
+        An expression that runs the listed code.
+    start : str, optional
+        A text in the first line to show.
+
+    Returns
+    -------
+    Display
+        The listing, which a notebook shows as the output of a cell.
     """
     functions = tuple(inspect.unwrap(getattr(each, "py_func", each)) for each in functions)
     code = "\n\n".join(map(_code, functions))

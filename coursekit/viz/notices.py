@@ -21,6 +21,13 @@ def recorded_warnings(form: str = "{message}") -> Iterator[list[str]]:
 def printed_warnings() -> Iterator[None]:
     """Print each warning as ordinary output, without the file and line that it came from.
 
+    Yields
+    ------
+    None
+        The warnings of the `with` block are printed when it ends.
+
+    Examples
+    --------
     >>> with printed_warnings():
     ...     warnings.warn("the rate is too large", RuntimeWarning)
     RuntimeWarning: the rate is too large

@@ -19,6 +19,11 @@ def verifying() -> bool:
 
     A chapter asserts the numbers in its text under `if viz.verifying():`. A wrong number then
     fails the build, while a reader can change any value and still run the whole chapter.
+
+    Returns
+    -------
+    bool
+        True in the build and in pytest.
     """
     return building_site() or "PYTEST_VERSION" in os.environ
 

@@ -25,6 +25,18 @@ def player(views: View | Mapping[str, View], label: str = "Run") -> Display:
 
     Given several views by name, the reader also chooses among them, under `label`. The first one
     gives the still, which is what print and a browser without JavaScript show.
+
+    Parameters
+    ----------
+    views : View or dict of str to View
+        What to play.
+    label : str, default="Run"
+        The label of the choice among several views.
+
+    Returns
+    -------
+    Display
+        The player, which a notebook shows as the output of a cell.
     """
     named = {"": views} if isinstance(views, View) else views
     n_frames = sum(view.frames for view in named.values())
@@ -63,7 +75,20 @@ def player(views: View | Mapping[str, View], label: str = "Run") -> Display:
 
 
 def still(view: View, frame: int | None = None) -> Display:
-    """One frame of a view with its caption: by default, the one that the view chose."""
+    """One frame of a view with its caption: by default, the one that the view chose.
+
+    Parameters
+    ----------
+    view : View
+        What to draw.
+    frame : int, optional
+        The position of the frame.
+
+    Returns
+    -------
+    Display
+        The figure, which a notebook shows as the output of a cell.
+    """
     return Display(still_html(Canvas(view), view.still if frame is None else frame), view.alt)
 
 
@@ -74,7 +99,26 @@ def figure(
     panels: int = 1,
     size: tuple[float, float] | None = None,
 ) -> Display:
-    """A figure in which nothing moves. `draw` gets one matplotlib axes for each panel."""
+    """A figure in which nothing moves. `draw` gets one matplotlib axes for each panel.
+
+    Parameters
+    ----------
+    draw : callable
+        Draws the figure on the axes that it is given.
+    alt : str
+        A description for readers who cannot see the figure.
+    caption : str, optional
+        The text below the figure.
+    panels : int, default=1
+        The number of panels.
+    size : (float, float), optional
+        The width and the height, in inches, as for a `View`.
+
+    Returns
+    -------
+    Display
+        The figure, which a notebook shows as the output of a cell.
+    """
     return still(View(draw, lambda i, *axes: caption, 1, alt, panels, size))
 
 

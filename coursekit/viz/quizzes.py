@@ -21,6 +21,17 @@ class Question:
     """A question, its right answer and `why`, and each `wrong` answer with what is wrong with it.
 
     All the texts are Markdown, with maths between dollar signs.
+
+    Parameters
+    ----------
+    text : str
+        The question.
+    right : str
+        The right answer.
+    why : str
+        Why it is right.
+    wrong : dict of str to str
+        Each wrong answer, with its explanation.
     """
 
     text: str
@@ -33,19 +44,47 @@ class Question:
             raise ValueError(f"{self.text!r} needs distinct answers, each with its explanation.")
 
     def choices(self) -> list[tuple[str, str]]:
-        """The answers with their explanations, in an order that gives nothing away."""
+        """The answers with their explanations, in an order that gives nothing away.
+
+        Returns
+        -------
+        list of (str, str)
+            Each answer and its explanation.
+        """
         choices = [(self.right, self.why), *self.wrong.items()]
         random.Random(self.text).shuffle(choices)
         return choices
 
 
 def quiz(*questions: Question) -> Display:
-    """Ask the questions. Choosing an answer shows why it is right or wrong."""
+    """Ask the questions. Choosing an answer shows why it is right or wrong.
+
+    Parameters
+    ----------
+    *questions : Question
+        The questions, in order.
+
+    Returns
+    -------
+    Display
+        The quiz, which a notebook shows as the output of a cell.
+    """
     return _ask({f"{number}.": question for number, question in enumerate(questions, start=1)})
 
 
 def prediction(question: Question) -> Display:
-    """Ask one question just before the figure that answers it."""
+    """Ask one question just before the figure that answers it.
+
+    Parameters
+    ----------
+    question : Question
+        What the reader should predict.
+
+    Returns
+    -------
+    Display
+        The question, which a notebook shows as the output of a cell.
+    """
     return _ask({"Predict first.": question})
 
 
