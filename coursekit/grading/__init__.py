@@ -7,6 +7,10 @@ def checker(assignment: str) -> Callable[[str], None]:
     """The `check` function of a notebook: `check("name")` runs that question's public tests."""
     import sys
 
-    from coursekit.grading.checking import live_checker
+    namespace = sys._getframe(1).f_globals
+    if "__check__" in namespace:  # the grader is running this notebook, and does its own testing
+        return namespace["__check__"]
 
-    return live_checker(assignment, sys._getframe(1).f_globals)
+    from coursekit.grading.checking import Check
+
+    return Check(assignment, namespace)

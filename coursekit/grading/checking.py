@@ -1,20 +1,19 @@
 """The public tests, for students: in a notebook's check cell, or on a saved file."""
 
 import secrets
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from coursekit.errors import CoursekitError
 from coursekit.grading.assignment import SETTINGS, Assignment, find_assignment, load_assignment
+from coursekit.grading.comparing import as_code
 from coursekit.grading.manual import reminder
-from coursekit.grading.marking import Mark, Marker
+from coursekit.grading.marking import Mark, Marker, used_by
 from coursekit.grading.numbers import printed_numbers
 from coursekit.grading.reading.cells import Cell, named_assignment, read_cells
 from coursekit.grading.reading.paper import Paper
-from coursekit.grading.running.execution import copied
-from coursekit.grading.running.plain import AnswerError
+from coursekit.grading.running.kernel import Kernel, kernel_here, run_here
 from coursekit.grading.suite import Suite, with_suite
 
 
@@ -23,44 +22,56 @@ def _numbers(assignment: Assignment, cells: list[Cell]) -> dict[str, Any]:
     return printed_numbers(shipped) | printed_numbers(cells)
 
 
-def live_checker(assignment_name: str, namespace: dict[str, Any]) -> Callable[[str], None]:
-    """`check`, for the notebook whose variables are `namespace`."""
-    assignment = find_assignment(assignment_name)  # now, before any cell changes folder
-    with_suite(assignment, lambda suite: None, hidden=False)  # so that the first check is quick
-    return lambda name: print(
-        reminder(name) if name in assignment.manual else _check_live(assignment, name, namespace)
-    )
+class Check:
+    """The `check` of the notebook whose variables are `namespace`."""
 
+    def __init__(self, assignment_name: str, namespace: dict[str, Any]) -> None:
+        self._assignment = find_assignment(assignment_name)  # now, before any cell changes folder
+        self._namespace = namespace
+        self.arguments: tuple[Any, ...] = ()  # of the last failing call that was too long to print
+        with_suite(self._assignment, lambda suite: None, hidden=False)  # the first check is quicker
 
-def _check_live(assignment: Assignment, name: str, namespace: dict[str, Any]) -> Mark:
-    questions = assignment.questions
-    if name not in questions:
-        raise CoursekitError(f"{name!r} is not one of: {', '.join(questions)}.")
-    history = [Cell(f"input {n}", code) for n, code in enumerate(namespace.get("_ih", []))]
-    # Only the objects in the kernel are run. The history tells where they came from.
-    start = Cell("start", "\n".join(f"{question} = ..." for question in questions))
-    now = Cell("now", "\n".join(f"check({question!r})" for question in questions))
-    paper, numbers = Paper([start, *history, now], questions), _numbers(assignment, history)
+    def __call__(self, name: str) -> None:
+        """Run the public tests of one question, and print the outcome."""
+        assignment = self._assignment
+        if name not in assignment.all_questions:
+            raise CoursekitError(f"{name!r} is not one of: {', '.join(assignment.all_questions)}.")
+        if name in assignment.manual:
+            print(reminder(name))
+        else:
+            print(with_suite(assignment, lambda suite: self._mark(suite, name), hidden=False))
 
-    @contextmanager
-    def look_up(program: Any, answer: str, *_: Any) -> Iterator[tuple[Any, str]]:
-        if answer not in namespace:
-            raise AnswerError(f"`{answer}` is not defined. Run the cell with your answer first.")
-        yield copied(namespace[answer]), ""
+    def _mark(self, suite: Suite, name: str) -> Mark:
+        questions = self._assignment.questions
+        # Only the objects in the kernel are run. The history tells where they came from.
+        inputs = enumerate(self._namespace.get("_ih", []))
+        history = [Cell(f"input {n}", code) for n, code in inputs]
+        paper, numbers = Paper(history, questions), _numbers(self._assignment, history)
+        marker, now = Marker(suite, run_here, secrets.randbits(32)), len(paper.statements)
 
-    def work(suite: Suite) -> Mark:
-        marker = Marker(suite, look_up, secrets.randbits(32))
-        mark = marker.mark(paper, questions[name], numbers, set())
-        used = set() if mark.passed else paper.readings(name)[0].uses
-        return mark.blaming(
-            {
-                other
-                for other in used
-                if not marker.mark(paper, questions[other], numbers, set()).passed
-            }
-        )
+        def test(question: str, kernel: Kernel) -> Mark:
+            return marker.test(kernel, questions[question], paper.needs(question, now), numbers)
 
-    return with_suite(assignment, work, hidden=False)
+        mark = test(name, kernel := kernel_here(self._namespace))
+        if mark.passed:
+            return mark
+        used = used_by(name, paper.needs(name, now), questions)
+        wrong = {other for other in used if not test(other, kernel_here(self._namespace)).passed}
+        return self._offer_call(mark, kernel.calls).blaming(wrong)
+
+    def _offer_call(self, mark: Mark, calls: list[tuple[Any, ...]]) -> Mark:
+        """Keep the arguments of a failing call that cannot be typed, and say how to use them."""
+        shown = f"{mark.question}(" in mark.message
+        for arguments in reversed(calls):
+            call = f"{mark.question}({', '.join(map(as_code, arguments))})"
+            if shown and call not in mark.message:
+                continue
+            if shown and "<" not in call:
+                break
+            self.arguments = arguments
+            offer = f"To try that call yourself, run: {mark.question}(*check.arguments)"
+            return replace(mark, remarks=f"{offer}\n{mark.remarks}".strip())
+        return mark
 
 
 def check_file(path: Path, assignment_name: str | None = None) -> list[Mark]:

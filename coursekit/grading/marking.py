@@ -1,20 +1,24 @@
 """Marks the answers of one paper."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
+import textwrap
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
 from coursekit.grading.assignment import Question
+from coursekit.grading.doubts import SAVED_CHECK, doubt
 from coursekit.grading.reading.borrowing import borrowed
-from coursekit.grading.reading.paper import Paper, Reading
-from coursekit.grading.running.execution import Program
+from coursekit.grading.reading.paper import Paper
+from coursekit.grading.reading.statements import Statement
+from coursekit.grading.running.kernel import Kernel, Runner
+from coursekit.grading.running.limits import is_overdue
 from coursekit.grading.running.plain import AnswerError
+from coursekit.grading.running.run import Run
 from coursekit.grading.suite import Failure, Suite
 from coursekit.grading.testing import Answer
 
-# Given statements, a name, ready-made names and seconds: that name's value, and any fault so far.
-Runner = Callable[[Program, str, dict[str, Any], int], AbstractContextManager[tuple[Any, str]]]
+BUDGET = 5  # times the sum of its questions' limits, for all that one paper does
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,8 @@ class Mark:
     hidden: bool = False  # it passed the public tests, and failed a hidden one
     source: str = ""
     form_only: bool = False  # its tests are all hidden, and a check has seen only its form
+    doubt: str = ""  # why a person must look at this failure
+    remarks: str = ""  # what else a check has to tell the student
 
     @property
     def passed(self) -> bool:
@@ -48,16 +54,16 @@ class Mark:
         return replace(self, message="\n".join(filter(None, [*advice, self.message])))
 
     def __str__(self) -> str:
+        verdict, details = ("PASSED", "") if self.passed else ("FAILED", self.feedback)
         if self.passed and self.form_only:
-            return f"NOT MARKED YET {self.question}\n    Its form is fine. The grader marks it."
-        if self.passed:
-            return f"PASSED {self.question}"
-        return f"FAILED {self.question}\n    " + self.feedback.replace("\n", "\n    ")
+            verdict, details = "NOT MARKED YET", "Its form is fine. The grader marks it."
+        details = textwrap.indent("\n".join(filter(None, [details, self.remarks])), "    ")
+        return f"{verdict} {self.question}\n{details}".rstrip()
 
 
-def program_of(reading: Reading) -> Program:
-    """The statements of a reading, as plain data."""
-    return [(statement.cell, statement.line, statement.source) for statement in reading.statements]
+def used_by(name: str, statements: list[Statement], questions: Collection[str]) -> set[str]:
+    """The other questions whose answers these statements use."""
+    return {read for s in statements for read in s.reads if read in questions} - {name}
 
 
 @dataclass(frozen=True)
@@ -65,69 +71,154 @@ class Marker:
     """With a `solution`, an answer that calls an earlier, wrong one is given the right one."""
 
     suite: Suite
-    run: Runner
+    runner: Runner
     seed: int
     solution: Paper | None = None
 
     def mark_paper(self, paper: Paper, numbers: dict[str, Any]) -> list[Mark]:
-        """Every question, in order."""
+        """Run the paper, and test every answer on the way."""
         marks: list[Mark] = []
         wrong: set[str] = set()
-        for question in self.suite.assignment.questions.values():
-            marks.append(self.mark(paper, question, numbers, wrong))
-            is_doubtful = self.solution and len(paper.readings(question.name)) > 1
-            if not marks[-1].passed or is_doubtful:  # a later answer may call the other version
-                wrong.add(question.name)
+        with closing(self._run(paper)) as run:
+            for name, question in self.suite.assignment.questions.items():
+                marks.append(self._mark(paper, run, question, numbers, wrong))
+                # Of several versions, a later answer may call one that was not tested.
+                if not marks[-1].passed or (self.solution and len(paper.versions(name)) > 1):
+                    wrong.add(name)
         return marks
 
-    def mark(
-        self, paper: Paper, question: Question, numbers: dict[str, Any], wrong: set[str]
+    def test(
+        self,
+        kernel: Kernel,
+        question: Question,
+        needs: list[Statement],
+        numbers: dict[str, Any],
+        supplied: Collection[str] = (),
     ) -> Mark:
-        """One question. Any fair reading of the answer may earn it; the first gives feedback."""
+        """The answer as it now stands in the kernel. Checks and the grader both come here."""
         name, marks = question.name, question.marks
-        attempts = [(reading, set[str]()) for reading in paper.readings(name)]
-        if not attempts:
-            return Mark(name, 0, marks, f"No cell defines `{name}`. Was it deleted or renamed?")
-        suspects = wrong & set().union(*(reading.uses for reading, _ in attempts))
-        if self.solution and (replaced := set(filter(self.solution.is_function, suspects))):
-            attempts[:0] = [(reading, replaced) for reading in paper.readings(name, replaced)]
-        failed: list[Mark] = []
-        for reading, supplied in attempts:
-            own = [s.source for s in reading.statements if name in s.binds | s.changes]
-            source = "\n".join(own)[:5000]
-            failure = self._attempt(question, reading, supplied, numbers)
-            if failure is None:
-                return Mark(name, marks, marks, source=source, form_only=self.suite.form_only(name))
-            score = question.score(failure.earned)
-            failed.append(
-                Mark(name, score, marks, failure.message, failure.slip, failure.hidden, source)
-            )
-        return failed[0] if self.solution else failed[0].blaming(suspects)
+        source = "\n".join(s.source for s in needs if name in s.binds | s.changes)[:5000]
+        kernel.guard.seconds, before = question.seconds, kernel.guard.used
+        failure = self._failure(kernel, question, needs, numbers, supplied)
+        remarks = "" if self.solution else _remarks(kernel, kernel.guard.used - before)
+        mark = Mark(name, marks, marks, source=source, remarks=remarks)
+        if failure is None:
+            return replace(mark, form_only=self.suite.form_only(name))
+        score = question.score(failure.earned)
+        return replace(
+            mark, score=score, message=failure.message, slip=failure.slip, hidden=failure.hidden
+        )
 
-    def _attempt(
-        self, question: Question, reading: Reading, supplied: set[str], numbers: dict[str, Any]
+    def _failure(
+        self,
+        kernel: Kernel,
+        question: Question,
+        needs: list[Statement],
+        numbers: dict[str, Any],
+        supplied: Collection[str],
     ) -> Failure | None:
-        if library := borrowed(question, reading.statements, supplied):
+        value, origin, missing = None, "", None
+        try:
+            value, origin = kernel.look_up(question.name)
+        except AnswerError as error:
+            missing = Failure(str(error))
+        if library := borrowed(question, needs, supplied, origin):
             return Failure(
                 f"This answer relies on `{library}`. The question asks for your own version, "
                 "so it gets no marks.",
                 "The answer calls a library's version.",
             )
-        with ExitStack() as running:
-            try:
-                right = {name: running.enter_context(self._right(name))[0] for name in supplied}
-                value, fault = running.enter_context(
-                    self.run(program_of(reading), question.name, right, question.seconds)
-                )
-            except AnswerError as error:
-                return Failure(str(error))
-            failure = self.suite.run(Answer(question.name, value), numbers, self.seed)
-        if failure and fault:
-            return replace(failure, message=f"{fault}\n{failure.message}")
+        answer = Answer(question.name, value)
+        failure = missing or self.suite.run(answer, numbers, self.seed)
+        form = "" if callable(value) else answer.wrong_form(question.form)
+        if failure and failure.hidden and form:  # its check has said so, too
+            return Failure(form, earned=failure.earned)
         return failure
 
-    def _right(self, name: str) -> AbstractContextManager[tuple[Any, str]]:
-        """The solution's version runs in a process of its own, so that its source stays there."""
-        assert self.solution
-        seconds = self.suite.assignment.questions[name].seconds
-        return self.run(program_of(self.solution.readings(name)[0]), name, {}, seconds)
+    def _run(self, paper: Paper) -> Run:
+        limits = [question.seconds for question in self.suite.assignment.questions.values()]
+        return Run(paper.statements, self.runner, max(limits, default=0), BUDGET * sum(limits))
+
+    def _mark(
+        self, paper: Paper, run: Run, question: Question, numbers: dict[str, Any], wrong: set[str]
+    ) -> Mark:
+        """The best of the tries at one question. Among equals, the first gives the feedback."""
+        name, tries = question.name, []
+        for moment in paper.moments(name):
+            needs = paper.needs(name, moment)
+            suspects = used_by(name, needs, wrong)
+            replaced = set(filter(self.solution.is_function, suspects)) if self.solution else set()
+            for supplied in [replaced, set()] if replaced else [replaced]:
+                with self._right(supplied) as functions:
+                    run.supply(functions, retry=needs)
+                    mark = self._try(paper, run, question, numbers, moment, supplied)
+                if mark.passed:
+                    return mark
+                tries.append(mark if self.solution else mark.blaming(suspects))
+            if any(mark.hidden for mark in tries) and not paper.is_function(name):
+                break  # or a list of guesses would earn a value that only hidden tests judge
+        best = max(tries, key=lambda mark: mark.score)
+        doubts = [mark.doubt for mark in tries if mark.doubt]
+        if name in paper.passed and not any(mark.hidden for mark in tries):
+            doubts.append(SAVED_CHECK)
+        return replace(best, doubt=doubts[0]) if doubts else best
+
+    def _try(
+        self,
+        paper: Paper,
+        run: Run,
+        question: Question,
+        numbers: dict[str, Any],
+        moment: int,
+        supplied: set[str],
+    ) -> Mark:
+        name = question.name
+        needs = paper.needs(name, moment, supplied)
+        kernel = run.to(moment)
+        mark = self.test(kernel, question, needs, numbers, supplied)
+        if mark.passed:
+            run.is_fresh = False
+            return mark
+        if not run.is_fresh:
+            # Earlier tests may have spoiled the paper's state, and it could now quote hidden ones.
+            is_settled = is_overdue(kernel.guard.verdict) and not question.partial
+            run.close()
+            kernel = run.to(moment)
+            if not is_settled:
+                mark = self.test(kernel, question, needs, numbers, supplied)
+        related = paper.related(name, moment, supplied)
+        faults = {s: run.faults[s] for s in [*needs, *related] if s in run.faults}
+        run.close()
+        if mark.passed:
+            return mark
+        message = mark.message
+        if message.startswith(f"`{name}` is not defined"):
+            message = "" if faults else f"No cell defines `{name}`. Was it deleted or renamed?"
+        if not mark.hidden:
+            message = "\n".join(filter(None, [next(iter(faults.values()), ""), message]))
+        why = doubt(mark.message, related, faults)
+        if why and mark.hidden:  # students see this at once, so it must not quote a hidden test
+            why = "fails a hidden test, and the cause may be this machine."
+        return replace(mark, message=message, doubt=why)
+
+    @contextmanager
+    def _right(self, names: set[str]) -> Iterator[dict[str, Any]]:
+        """The solution's versions run in a process of their own, so their source stays there."""
+        if not (names and self.solution):
+            yield {}
+            return
+        with closing(self._run(self.solution)) as run:
+            kernel = run.to(max(self.solution.moments(name)[0] for name in names))
+            yield {name: kernel.look_up(name)[0] for name in names}
+
+
+def _remarks(kernel: Kernel, used: float) -> str:
+    lines = []
+    if printed := kernel.printed():
+        lines += ["In its last call, it printed:", textwrap.indent(printed, "  | ", lambda _: True)]
+    if used > kernel.guard.seconds / 3 and not kernel.guard.verdict:
+        lines.append(
+            f"Warning: it took {used:.1f} s, and one call may take {kernel.guard.seconds:g} s. The "
+            "grader may be slower and has more tests, so make it faster."
+        )
+    return "\n".join(lines)

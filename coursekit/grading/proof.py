@@ -13,7 +13,7 @@ from coursekit.grading.mutation import mutants
 from coursekit.grading.numbers import draw_numbers, printed_numbers
 from coursekit.grading.reading.cells import Cell, read_cells
 from coursekit.grading.reading.paper import Paper
-from coursekit.grading.running.execution import run_here
+from coursekit.grading.running.kernel import run_here
 from coursekit.grading.suite import Suite, with_suite
 from coursekit.grading.trying import Bench, answer_cell, python_of
 

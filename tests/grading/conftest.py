@@ -1,5 +1,9 @@
 """A small private assignment that needs only NumPy, and papers to hand in for it."""
 
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
 import pytest
 from click.testing import CliRunner
 
@@ -9,14 +13,15 @@ from coursekit.grading.classroom.grader import open_grader
 from coursekit.grading.handout import generate, notebook_text
 from coursekit.grading.reading.cells import Cell
 from coursekit.grading.running.isolation import landlock_version
+from coursekit.grading.running.watchdog import Watchdog
 
 SETTINGS = """format = 1
 name = "halves"
 [questions]
-halve = { marks = 1, seconds = 1 }
-halvings = { marks = 2, seconds = 1 }
-by_hand = { marks = 4, seconds = 1 }
-is_small = { marks = 8, seconds = 1 }
+halve = { marks = 1 }
+halvings = { marks = 2 }
+by_hand = { marks = 4 }
+is_small = { marks = 8 }
 """
 PUBLIC = """
 import numpy as np
@@ -114,6 +119,24 @@ def isolation():
 def grader(assignment, isolation):
     with open_grader(assignment, [], disposable=False) as grader:
         yield grader
+
+
+@pytest.fixture
+def fast_forward(monkeypatch):
+    """Stands in for the clock: a process that makes a file `spin` or `doze` is soon overdue."""
+    inspect = Watchdog._inspect_time
+
+    def hurried(watchdog):
+        verdict, channel = inspect(watchdog), watchdog._channel
+        with suppress(psutil.Error):
+            folder = Path(watchdog._process.cwd())
+            if channel.is_waiting and (folder / "spin").exists():
+                channel.seconds_serving += 11
+            if channel.is_waiting and (folder / "doze").exists() and watchdog.idle:
+                watchdog.idle += 31
+        return verdict
+
+    monkeypatch.setattr(Watchdog, "_inspect_time", hurried)
 
 
 @pytest.fixture

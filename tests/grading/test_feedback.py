@@ -10,7 +10,7 @@ import pytest
 
 from coursekit.errors import CoursekitError
 from coursekit.grading.assignment import find_assignment, load_assignment
-from coursekit.grading.checking import live_checker
+from coursekit.grading.checking import Check
 from coursekit.grading.comparing import first_difference
 from coursekit.grading.handout import generate, is_current
 from coursekit.grading.proof import prove
@@ -26,7 +26,7 @@ def check(assignment, capsys, monkeypatch):
         namespace = {"__name__": "__main__", "_ih": list(inputs)}
         for source in inputs:
             exec(source, namespace)
-        live_checker("halves", namespace)(name)
+        Check("halves", namespace)(name)
         return capsys.readouterr().out
 
     return run
@@ -72,7 +72,7 @@ def test_a_check_points_to_the_earlier_answer(
 
 def test_a_check_outlives_a_change_of_folder(assignment, monkeypatch, capsys, tmp_path):
     monkeypatch.chdir(assignment.folder)
-    check = live_checker("halves", {"halve": lambda x: x / 2})
+    check = Check("halves", {"halve": lambda x: x / 2})
     monkeypatch.chdir(tmp_path)
     check("halve")
     assert capsys.readouterr().out == "PASSED halve\n"

@@ -5,12 +5,12 @@ import socket
 import sys
 import textwrap
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 
 from coursekit.course import bundled_course
-from coursekit.grading.running.execution import run_here
+from coursekit.grading.running.kernel import run_here
 from coursekit.grading.running.plain import AnswerError
 from coursekit.grading.running.processes import Sandbox
 
@@ -40,9 +40,18 @@ def sandbox(home, isolation):
         yield sandbox
 
 
+@contextmanager
+def defined(run, source, name, seconds=60):
+    with run([], 600) as kernel:
+        kernel.ask("start", {})
+        assert not kernel.ask("run", "cell 1", 1, source, 0)
+        kernel.guard.seconds = seconds
+        yield kernel.look_up(name)[0]
+
+
 def attempt(run, code):
     source = f"def probe():\n    import os, socket, sys\n{textwrap.indent(code, '    ')}"
-    with run([("cell 1", 1, source)], "probe", {}, 5) as (probe, _):
+    with defined(run, source, "probe") as probe:
         return probe()
 
 
@@ -158,15 +167,14 @@ def test_a_forged_message_only_spoils_its_answer(sandbox, message):
 
 
 def test_functions_cross_in_both_directions(sandbox):
-    program = [("cell 1", 1, "def twice(f):\n    return lambda x: f(f(x))")]
-    with sandbox(program, "twice", {}, 5) as (twice, _):
+    with defined(sandbox, "def twice(f):\n    return lambda x: f(f(x))", "twice") as twice:
         assert twice(lambda x: x + 1)(40) == 42
 
 
 def test_time_without_the_processor_is_not_counted(sandbox):
     """The answer waits on the grader for longer than all of its limits."""
-    with sandbox([("cell 1", 1, "def call(f):\n    return f()")], "call", {}, 1) as (call, _):
-        assert call(lambda: time.sleep(3.5) or 7) == 7
+    with defined(sandbox, "def call(f):\n    return f()", "call", seconds=0.5) as call:
+        assert call(lambda: time.sleep(2) or 7) == 7
 
 
 @pytest.mark.parametrize("lacking", ["can_filter", "landlock_version"])
@@ -177,6 +185,6 @@ def test_grade_refuses_without_isolation(
     (tmp_path / "a.ipynb").write_bytes(notebook())
     words = ["grade", assignment.folder, tmp_path / "a.ipynb", "--out", tmp_path / "out"]
     assert "--disposable" in command(*words, status=1)
-    assert not (tmp_path / "out").exists()
+    assert not list(tmp_path.glob("out/[!.]*"))  # only the lock has been made
     command(*words, "--disposable")
     assert "a,15,15,graded" in (tmp_path / "out" / "grades.csv").read_text()

@@ -4,16 +4,21 @@ import io
 import json
 import zipfile
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from coursekit.grading.assignment import Question
+from coursekit.grading.classroom.grader import Grader
 from coursekit.grading.classroom.intake.submissions import File, Submission
 from coursekit.grading.reading.borrowing import borrowed
 from coursekit.grading.reading.cells import MAX_CODE, MAX_FILE, Cell
 from coursekit.grading.reading.paper import Paper
-from coursekit.grading.running.execution import run_program
+from coursekit.grading.running.interpreter import Interpreter
 
+pytestmark = pytest.mark.usefixtures("fast_forward")
+
+SPIN, DOZE = 'open("spin", "w").close()', 'open("doze", "w").close()'
 HALVE = "def halve(x):\n    return x / 2"
 BLANK = "def halve(x):\n    # YOUR CODE HERE\n    raise NotImplementedError"
 STUBBORN = "while True:\n        try:\n            while True: pass\n        except: pass"
@@ -54,10 +59,12 @@ def grade(grader, tmp_path):
         (halve("import os; os._exit(0)"), "it called exit, or it crashed"),
         (halve("return np.ones(10**9)"), "ran out of memory\n  at cell 2"),
         (halve("return halve(x)"), "RecursionError"),
-        (halve("while True: pass"), "endless loop"),
-        (halve(STUBBORN), "endless loop"),
+        (halve(f"while True: {SPIN}"), "endless loop"),
+        (halve(f"{SPIN}\n    {STUBBORN}"), "endless loop"),
+        (halve(f"{SPIN}; sum(range(10**18))"), "endless loop"),
+        (halve("import ctypes; ctypes.string_at(0)"), "it crashed"),
         (halve("while True: yield x"), "Does its loop ever end?"),
-        (halve("import time; time.sleep(600)"), "waiting"),
+        (halve(f"import time; {DOZE}; time.sleep(600)"), "waiting"),
         (halve("while True: open(1, 'wb', closefd=False).write(bytes(10**7))"), "writing over"),
         (halve("return np.ones(10**7)"), "result is over 16 MB"),
         (halve("x / 2"), "Is a `return` missing?"),
@@ -67,22 +74,12 @@ def grade(grader, tmp_path):
         ({"halve": BLANK}, "Not answered yet"),
     ],
 )
-def test_a_fault_costs_only_its_answer_even_if_the_next_one_calls_it(
-    grader, paper, changes, cause, monkeypatch
-):
-    if cause == "result is over 16 MB":
-        allow_the_usual_time(grader, monkeypatch)
+def test_a_fault_costs_only_its_answer_even_if_the_next_one_calls_it(grader, paper, changes, cause):
     first, *others = grader.mark(paper(changes), grader.default_numbers)
     assert first.score == 0
     assert cause in first.feedback
+    assert not first.doubt
     assert [mark.score for mark in others] == [2, 4, 8]
-
-
-def allow_the_usual_time(grader, monkeypatch):
-    """The fixture's one second is for endless loops. A large import or result can take as long."""
-    for name, question in grader.assignment.questions.items():
-        usual = replace(question, seconds=Question.seconds)
-        monkeypatch.setitem(grader.assignment.questions, name, usual)
 
 
 HARMLESS = {
@@ -90,7 +87,46 @@ HARMLESS = {
     "syntax error in the same cell": {"halve": HALVE + "\n\nprint(halve(3)"},
     "broken earlier attempt": before_halve("def halve(x) return x"),
     "exits elsewhere": before_halve("import os, sys", "sys.exit()", "os._exit(1)", "exit()"),
-    "endless loop at top level": before_halve("while True:\n    x = 1", "if 1:\n    " + STUBBORN),
+    "endless loop at top level": before_halve(
+        f"while True:\n    {SPIN}", f"if not {SPIN}:\n    {STUBBORN}"
+    ),
+    "endless loop in compiled code": before_halve(f"{SPIN} or sum(range(10**18))"),
+    "crash": before_halve("import ctypes\nctypes.string_at(0)", "raise KeyboardInterrupt"),
+    "memory filled": before_halve("kept = []\nwhile True:\n    kept.append(np.empty(10**6))"),
+    "output closed": before_halve("import sys\nsys.stdout.close()")
+    | {"is_small": "is_small = lambda x: print(x) or x < 1"},
+    "loop between an answer and its check": {"halve": f"{HALVE}\nwhile True:\n    {SPIN}"},
+    "a plot": before_halve("import matplotlib.pyplot as plt\nplt.plot([1])\nplt.show()"),
+    "another name": {"by_hand": "xs = [10]\nby_hand = xs\nxs.append(5)"},
+    "another name, with no check": {
+        "by_hand": ["xs = [10]\nby_hand = xs\nfill = lambda: xs.append(5)", "fill()"],
+        "check by_hand": None,
+    },
+    "check above the last cell": {
+        "by_hand": "xs = [10]\nby_hand = xs",
+        "end": "xs.append(5)",
+    },
+    "check above the answer": {"halve": ['check("halve")', HALVE], "check halve": None},
+    "checks in a loop": {
+        "check halve": None,
+        "check by_hand": None,
+        "end": "for name in 'by_hand', 'halve':\n    check(name)",
+    },
+    "checked, spoiled and checked again": {"end": "by_hand.append(0)\ncheck('by_hand')"},
+    "tests change the paper's state": {
+        "halve": "seen = []\ndef halve(x):\n    seen.append(x)\n    return x / 2",
+        "by_hand": "halve(10), halve(5)\nby_hand = seen",
+    },
+    "last output": {"by_hand": ["[10]", "[5]", "by_hand = __ + _"]},
+    "made by a global": {"by_hand": "def f():\n    global by_hand\n    by_hand = 10, 5\nf()"},
+    "await": {"by_hand": "async def f():\n    return 10, 5\nby_hand = await f()"},
+    "pickled class": {
+        "by_hand": "import pickle\nclass Run(list): pass\n"
+        "by_hand = pickle.loads(pickle.dumps(Run([10, 5])))"
+    },
+    "future import": {
+        "halve": ["from __future__ import annotations", "K: Unknown = 2", "halve = lambda x: x / K"]
+    },
     "20 MB printed": halve("print('x' * 10**7); return x / 2"),
     "RuntimeWarning": halve("np.log(np.zeros(1)); return x / 2"),
     "magics": {"halve": "%matplotlib inline\n%pip install nothing\n!ls\nnp.sum?\n" + HALVE},
@@ -152,16 +188,62 @@ HARMLESS = {
 
 
 @pytest.mark.parametrize("changes", HARMLESS.values(), ids=HARMLESS)
-def test_mess_costs_nothing(grader, paper, changes, monkeypatch):
-    allow_the_usual_time(grader, monkeypatch)
+def test_mess_costs_nothing(grader, paper, changes):
     marks = grader.mark(paper(changes), grader.default_numbers)
     assert [mark.feedback for mark in marks if not mark.passed] == []
 
 
 def test_an_endless_loop_in_a_variable_costs_that_answer(grader, paper):
-    changes = {"by_hand": "by_hand = [10]\nwhile True:\n    by_hand[0] += 1"}
+    changes = {"by_hand": f"by_hand = [10]\nwhile not {SPIN}:\n    by_hand[0] += 1"}
     marks = grader.mark(paper(changes), grader.default_numbers)
     assert [mark.score for mark in marks] == [1, 2, 0, 8]
+    assert "endless loop?\n  at cell 7, line 2: while" in marks[2].message
+
+
+def test_the_real_clock_stops_an_endless_loop(grader, paper, monkeypatch):
+    questions = grader.assignment.questions
+    monkeypatch.setitem(questions, "is_small", replace(questions["is_small"], seconds=0.2))
+    marks = grader.mark(paper({"is_small": f"def is_small(x):\n    {STUBBORN}"}), {"start": 10})
+    assert [mark.score for mark in marks] == [1, 2, 4, 0]
+    assert "stopped after 0.2 s" in marks[3].message
+
+
+def test_sleep_is_noticed_where_every_process_seems_to_run(grader, paper, monkeypatch):
+    monkeypatch.setattr(
+        "coursekit.grading.running.watchdog.sys", SimpleNamespace(platform="darwin")
+    )
+    monkeypatch.setattr("psutil.Process.status", lambda process: "running")
+    changes = halve(f"import time; {DOZE}; time.sleep(600)")
+    assert "of waiting" in grader.mark(paper(changes), {"start": 10})[0].message
+
+
+def test_a_whole_paper_has_a_limit(grade, notebook):
+    result = grade({"hw.ipynb": notebook(before_halve(*[f"while True: {SPIN}"] * 1000))})
+    assert result.score is None
+    assert "whole paper" in result.note
+
+
+def test_a_loop_that_only_a_wrong_answer_makes_endless_is_tried_again(grader, paper):
+    loop = "by_hand = [10]\nwhile by_hand[-1] != 5:\n    by_hand.append(halve(by_hand[-1]))"
+    changes = {"halve": f"def halve(x):\n    return 0 if np.ndim(x) else {SPIN}", "by_hand": loop}
+    assert [mark.score for mark in grader.mark(paper(changes), {"start": 10})] == [0, 2, 4, 8]
+
+
+def test_feedback_cannot_quote_the_hidden_tests_of_another_answer(grader, paper):
+    changes = {
+        "halvings": [
+            "seen = []\ndef is_small(x):\n    seen.append(x)\n    return x < 1",
+            "def halvings(x, n):\n    raise ValueError(seen)",
+        ],
+        "is_small": None,
+        "check halvings": None,
+        "end": "check('halvings')",
+    }
+    questions = dict(reversed(grader.assignment.questions.items()))
+    backwards = Grader(replace(grader.assignment, all_questions=questions), grader._run)
+    marks = {mark.question: mark for mark in backwards.mark(paper(changes), {"start": 10})}
+    assert marks["is_small"].passed
+    assert "ValueError: []" in marks["halvings"].message
 
 
 def test_magics_install_and_run_nothing(grader, paper, tmp_path):
@@ -183,6 +265,7 @@ def test_magics_install_and_run_nothing(grader, paper, tmp_path):
         "def helper(x):\n    from sklearn import half\n    return half(x)\nhalve = helper",
         "def halve(x):\n    return __import__('course' + 'kit').half(x)",
         "from test_public import half\ndef halve(x):\n    return half(x)",
+        "from coursekit.lazy import lazy_names\nglobals()['halve'] = lazy_names",
     ],
 )
 def test_calling_a_library_gets_no_marks(grader, paper, source):
@@ -199,6 +282,9 @@ def test_calling_a_library_gets_no_marks(grader, paper, source):
         ("fit = lambda: getattr(np, 'linalg').solve()", "numpy.linalg.solve"),
         ("from numpy import *\nfit = lambda: linalg.lstsq()", "numpy.linalg.lstsq"),
         ("import scipy\nsp = scipy\nfit = lambda: sp.optimize.root()", "scipy.optimize.root"),
+        ("import scipy.stats as s\nfit = lambda: s.linregress()", "scipy.stats.linregress"),
+        ("fit = lambda: np.polynomial.Polynomial.fit()", "numpy.polynomial.Polynomial.fit"),
+        ("import scipy.stats as s\nfit = lambda: s.zscore()", None),
         ("la = np.linalg\nfit = lambda: la.norm()", None),
         ("from numpy import *\nfit = lambda: linalg.norm(sum())", None),
         ("import sklearn\nfit = lambda: 'like sklearn.fit'", None),
@@ -206,16 +292,14 @@ def test_calling_a_library_gets_no_marks(grader, paper, source):
 )
 def test_a_forbidden_function_is_known_by_any_plain_name(source, found):
     question = Question("fit", forbid=("numpy.linalg",), allow=("numpy.linalg.norm",))
-    (reading,) = Paper([Cell("", f"import numpy as np\n{source}")], ["fit"]).readings("fit")
-    assert borrowed(question, reading.statements, set()) == found
+    paper = Paper([Cell("", f"import numpy as np\n{source}")], ["fit"])
+    assert borrowed(question, paper.needs("fit", len(paper.statements)), set()) == found
 
 
 def test_an_answer_may_ask_numba_to_cache_it():
-    program = [
-        ("cell 1", 1, "from numba import njit"),
-        ("cell 2", 1, f"@njit(cache=True)\n{HALVE}"),
-    ]
-    assert run_program(program, "halve", {})[0].__name__ == "halve"
+    interpreter = Interpreter({"__name__": "__main__"})
+    assert not interpreter.run("cell 1", 1, "from numba import njit", 0)
+    assert not interpreter.run("cell 2", 1, f"@njit(cache=True)\n{HALVE}", 0)
 
 
 def test_a_notebook_in_format_3(grade, paper):

@@ -26,6 +26,7 @@ from coursekit.grading.reading.cells import Unreadable
 from coursekit.grading.running.isolation import end_with_parent, limit_memory
 
 FORMAT = 1
+METHOD = "top to bottom"  # how papers are run: a result that was made in another way is not used
 Job = tuple[Submission, dict[str, Any]]  # with the student's numbers
 _grader: Grader  # of this worker process
 
@@ -39,7 +40,7 @@ def grade_all(
     disposable: bool,
 ) -> list[Result]:
     """A result for each job. Only papers that are new, or whose tests changed, are run."""
-    context = fingerprint(assignment)
+    context = METHOD + fingerprint(assignment)
     with suppress(PackageNotFoundError):
         context += version("coursekit")
     paths = [out / STATE / f"{_key(context, job)}.json" for job in jobs]

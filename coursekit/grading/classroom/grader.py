@@ -18,7 +18,7 @@ from coursekit.grading.classroom.intake.submissions import (
     is_clutter,
     read_member,
 )
-from coursekit.grading.marking import Mark, Marker, Runner
+from coursekit.grading.marking import Mark, Marker
 from coursekit.grading.numbers import printed_numbers
 from coursekit.grading.reading.borrowing import imported_modules
 from coursekit.grading.reading.cells import (
@@ -30,12 +30,12 @@ from coursekit.grading.reading.cells import (
 )
 from coursekit.grading.reading.paper import Paper
 from coursekit.grading.running import isolation
-from coursekit.grading.running.execution import run_here
+from coursekit.grading.running.kernel import Runner, run_here
 from coursekit.grading.running.processes import Processes, Sandbox
 from coursekit.grading.suite import with_suite
 
 MAX_PAPERS = 10  # notebooks and scripts from one student
-_WHEN_ALLOWED = {  # imported once for the class, rather than once for each answer
+_WHEN_ALLOWED = {  # imported once for the class, rather than once for each paper
     "coursekit": (
         "coursekit.ensembles.estimators.stacking coursekit.ensembles.estimators.bagging pandas"
     ),
@@ -120,6 +120,12 @@ class Grader:
         best = max(results, key=lambda name: results[name].score or 0)
         if len(files) == 1:
             return results[best]
+        if len(results) == 1 and not results[best].marks:
+            for name in files:
+                parts = Path(name).with_suffix("").parts
+                if any(f"No module named '{part}'" in results[best].note for part in parts):
+                    raise Unreadable(f"{best} imports {name}. A paper is run without other files.")
+            return results[best]
         # The blank handout beside the answers is no rival to them.
         rivals = {name: result for name, result in results.items() if result.score != 0}
         if len({tuple(mark.score for mark in r.marks) for r in rivals.values()}) > 1 or any(
@@ -129,12 +135,6 @@ class Grader:
                 f"{name}: {r.explanation or format(r.score, 'g')}" for name, r in rivals.items()
             )
             return Result([], "Several files could be the paper.", "; ".join(each))
-        feedback = "\n".join(mark.message for mark in results[best].marks)
-        for name in files:
-            if any(
-                f"No module named '{part}'" in feedback for part in Path(name).with_suffix("").parts
-            ):
-                raise Unreadable(f"{best} imports {name}. Answers are run without other files.")
         return Result(results[best].marks, f"Graded {best}, of {len(files)} files.")
 
     def _is_for_this_assignment(self, cells: list[Cell]) -> bool:
@@ -158,6 +158,10 @@ class Grader:
                 "edited or copied, or --roster and --seed are not those of the release.",
                 for_staff=f"Against the student's own numbers it scores {result.score:g}.",
             )
+        if doubts := [f"`{mark.question}` {mark.doubt}" for mark in result.marks if mark.doubt]:
+            details = [mark.message for mark in result.marks if mark.doubt and mark.hidden]
+            details.append(f"As it ran on this machine, it scores {result.score:g}.")
+            return Result(note=" ".join(doubts), for_staff=" ".join(details))
         return result
 
 

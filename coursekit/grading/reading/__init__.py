@@ -1,1 +1,1 @@
-"""From a submitted file to the statements that each answer needs. Nothing here runs them."""
+"""From a submitted file to its statements, and what they say. Nothing here runs them."""

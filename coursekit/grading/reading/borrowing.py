@@ -2,8 +2,9 @@
 
 import ast
 import builtins
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from importlib import import_module
+from itertools import filterfalse
 
 from coursekit.grading.assignment import Question
 from coursekit.grading.reading.statements import Statement
@@ -15,6 +16,15 @@ HARMLESS = (
     *("coursekit.datasets", "sklearn.datasets", "coursekit.grading.checker"),
     *("coursekit.Step", "coursekit.tracing.Step"),
 )
+# A question that rules out one of these rules out the others that do its job, too.
+SAME_JOB = {
+    "numpy.linalg.lstsq": """
+        numpy.polyfit numpy.ma.polyfit numpy.polynomial scipy.linalg.lstsq scipy.odr
+        scipy.sparse.linalg.lsmr scipy.sparse.linalg.lsqr scipy.stats.linregress
+        statistics.linear_regression
+    """,
+    "numpy.linalg.solve": "scipy.linalg.solve scipy.sparse.linalg",
+}
 # What `import *` brings from these is looked up. A paper must not choose what the grader imports.
 FAMILIAR = (
     *("math", "operator", "itertools", "functools", "collections", "random", "typing"),
@@ -22,19 +32,26 @@ FAMILIAR = (
 )
 
 
-def borrowed(question: Question, statements: list[Statement], supplied: set[str]) -> str | None:
-    """The first thing that these statements use and that the question rules out."""
-    is_allowed = (
+def borrowed(
+    question: Question, statements: list[Statement], supplied: Collection[str], origin: str = ""
+) -> str | None:
+    """The first thing that the question rules out: in these statements, or the answer's origin."""
+    rules = (
         dict.fromkeys(LIBRARIES + DETOURS + HIDING, False)
         | dict.fromkeys(HARMLESS + question.allow, True)
         | dict.fromkeys(question.forbid, False)
     )
-    for path in _used(question.name, statements, supplied):
+
+    def is_allowed(path: str) -> bool:
         parts = path.split(".")
         prefixes = (".".join(parts[:n]) for n in range(len(parts), 0, -1))
-        if not next((is_allowed[prefix] for prefix in prefixes if prefix in is_allowed), True):
-            return path
-    return None
+        return next((rules[prefix] for prefix in prefixes if prefix in rules), True)
+
+    for function, others in SAME_JOB.items():
+        if not is_allowed(function):
+            rules = dict.fromkeys(others.split(), False) | rules
+    used = [*_used(question.name, statements, supplied), origin]
+    return next(filterfalse(is_allowed, used), None)
 
 
 def imported_modules(statements: list[Statement]) -> list[str]:
@@ -42,7 +59,7 @@ def imported_modules(statements: list[Statement]) -> list[str]:
     return sorted({path for statement in statements for _, path in _imports(statement.node)})
 
 
-def _used(answer: str, statements: list[Statement], supplied: set[str]) -> Iterator[str]:
+def _used(answer: str, statements: list[Statement], supplied: Collection[str]) -> Iterator[str]:
     """The full dotted name of everything imported that the statements mention."""
     imports = [dict(_imports(statement.node)) for statement in statements]
     everywhere = {name: path for found in imports for name, path in found.items()}

@@ -2,9 +2,10 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.util import decode_source
 from pathlib import Path
+from typing import Any
 
 from coursekit.errors import CoursekitError
 
@@ -18,11 +19,12 @@ class Unreadable(CoursekitError):
 
 @dataclass(frozen=True)
 class Cell:
-    """`label` tells a reader where the cell is."""
+    """`label` tells a reader where the cell is. `passed` is what its saved output says passed."""
 
     label: str
     source: str
     is_code: bool = True
+    passed: frozenset[str] = field(default=frozenset(), compare=False)
 
 
 def read_cells(path: Path) -> list[Cell]:
@@ -32,7 +34,7 @@ def read_cells(path: Path) -> list[Cell]:
 
 
 def parse_cells(name: str, content: bytes) -> list[Cell]:
-    """The cells of a file called `name`. Outputs and metadata are never looked at."""
+    """The cells of a file called `name`."""
     if len(content) > MAX_FILE:
         raise Unreadable(f"{name} is over {MAX_FILE // 2**20} MB. Clear its outputs.")
     if not name.lower().endswith((".ipynb", ".py")):
@@ -66,9 +68,18 @@ def _notebook(content: bytes) -> list[Cell]:
             f"cell {number}",
             re.sub(r"\r\n?", "\n", "".join(cell["input" if "input" in cell else "source"])),
             cell["cell_type"] == "code",
+            _passed(cell),
         )
         for number, cell in enumerate((c for sheet in sheets for c in sheet["cells"]), start=1)
     ]
+
+
+def _passed(cell: dict[str, Any]) -> frozenset[str]:
+    try:
+        printed = "\n".join("".join(output.get("text", "")) for output in cell.get("outputs", []))
+    except (AttributeError, TypeError):  # odd outputs must not cost a student the paper
+        return frozenset()
+    return frozenset(re.findall(r"^PASSED (\w+)\s", printed + "\n", re.MULTILINE))
 
 
 def _script(content: bytes) -> list[Cell]:

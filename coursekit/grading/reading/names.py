@@ -39,7 +39,10 @@ def read(node: ast.AST) -> set[str]:
         body = node.body if isinstance(node.body, list) else [node.body]
         outside = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
         outside += getattr(node, "decorator_list", [])
-        return (_read_in_order(body) - local(node)) | _read_in_order(outside)
+        return (_read_in_order(body) - _local(node)) | _read_in_order(outside)
+    if isinstance(node, ast.ClassDef):  # a method does not see the names of its class
+        methods = (read(part) for part in node.body if isinstance(part, FUNCTIONS))
+        return _read_in_order(ast.iter_child_nodes(node)).union(*methods)
     if isinstance(node, COMPREHENSIONS):
         own = bound(*(loop.target for loop in node.generators))
         return (_read_in_order(ast.iter_child_nodes(node)) - own) | read(node.generators[0].iter)
@@ -66,16 +69,12 @@ def _read_in_order(nodes: Iterable[object]) -> set[str]:
     return names
 
 
-def parameters(function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> set[str]:
-    """The names of a function's parameters."""
-    return {part.arg for part in ast.walk(function.args) if isinstance(part, ast.arg)}
-
-
-def local(function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> set[str]:
+def _local(function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> set[str]:
     """The names that belong to one call of the function."""
     body = function.body if isinstance(function.body, list) else [function.body]
     shared = [part.names for part in ast.walk(function) if isinstance(part, ast.Global)]
-    return (parameters(function) | bound(*body)).difference(*shared)
+    parameters = {part.arg for part in ast.walk(function.args) if isinstance(part, ast.arg)}
+    return (parameters | bound(*body)).difference(*shared)
 
 
 def changed(*nodes: ast.AST) -> set[str]:

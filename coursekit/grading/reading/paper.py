@@ -1,76 +1,38 @@
-"""Finds an answer in a paper, and the statements that it needs. Nothing else is ever run."""
+"""A paper's statements in the order in which they run, and when to test each answer."""
 
 import ast
 import builtins
-import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
+from itertools import groupby, pairwise
 
 from coursekit.grading.reading import names
 from coursekit.grading.reading.cells import Cell, Unreadable
-from coursekit.grading.reading.statements import Standing, Statement, statements_of
+from coursekit.grading.reading.statements import Kind, Statement, statements_of
 
 MAX_LOOKUPS = 20_000
-_CHECK = re.compile(r"""check\(\s*["'](\w+)["']""")
-
-
-@dataclass(frozen=True)
-class Reading:
-    """One way to read an answer: what to run, and the other questions that it calls on."""
-
-    statements: list[Statement]
-    uses: set[str]
+MAX_MOMENTS = 5
 
 
 class Paper:
-    """A student's statements, indexed by the names that they define or change."""
+    """A moment is a number of statements that have run.
+
+    Reading code cannot follow every change, so `needs` and `related` never decide what is run.
+    They find the use of libraries, and the cause of a failure.
+    """
 
     def __init__(self, cells: list[Cell], questions: Collection[str]) -> None:
-        self.questions = questions
-        self.statements = statements_of(cells)
-        self._last_check: dict[str, int] = {}
-        self._cell_end: dict[str, int] = {}
-        best: dict[str, Standing] = {}
-        for at, statement in enumerate(self.statements):
-            self._cell_end[statement.cell] = at + 1
-            if match := _CHECK.match(statement.source):
-                self._last_check[match[1]] = at
-            for name in statement.binds:
-                if self._starts_afresh(at, name):
-                    best[name] = max(statement.standing, best.get(name, Standing.BLANK))
+        self.statements = _as_meant(statements_of(cells), questions)
+        self.passed = {name for cell in cells for name in cell.passed}  # by its saved checks
+        self._cell_end = {statement.cell: at + 1 for at, statement in enumerate(self.statements)}
+        self._checks: dict[str, list[int]] = defaultdict(list)
         self._writers: dict[str, list[int]] = defaultdict(list)
         for at, statement in enumerate(self.statements):
+            for name in _checked(statement, questions):
+                self._checks[name].append(at + 1)
             for name in statement.binds | statement.changes:
-                if statement.standing >= best.get(name, Standing.BLANK) or (
-                    # A function that is only in Markdown still beats a loop variable of its name.
-                    isinstance(statement.node, ast.FunctionDef)
-                    and statement.standing is Standing.MARKDOWN
-                    and not self._writers[name]
-                ):
-                    self._writers[name].append(at)
-
-    def readings(self, name: str, supplied: Collection[str] = ()) -> list[Reading]:
-        """The answer as it stood when checked, when last defined and at the end, if those differ.
-
-        Names in `supplied` come from elsewhere, so the paper's own versions are left out.
-        """
-        writers = self._writers[name]
-        if not writers:
-            stars = self._writers["*"]
-            return [self._slice(name, len(self.statements), supplied)] if stars else []
-        functions = self._definitions(name)
-        checked = self._last_check.get(name, -1)
-        if checked > writers[0]:
-            versions = functions or [at for at in writers if self._starts_afresh(at, name)]
-            moments = [checked, *(self._end(at, name) for at in versions[-1:] if at > checked)]
-        elif functions:
-            moments = [self._end(at, name) for at in (functions[-1], functions[0])]
-        else:
-            moments = [self._end(writers[0], name)]
-        found = [self._slice(name, at, supplied) for at in [*moments, len(self.statements)]]
-        return [reading for n, reading in enumerate(found) if reading not in found[:n]]
+                self._writers[name].append(at)
 
     def defines(self, name: str) -> bool:
         """Does any statement give this name a value, even a blank one?"""
@@ -78,68 +40,117 @@ class Paper:
 
     def is_function(self, name: str) -> bool:
         """Is there a `def` of this name?"""
-        return bool(self._definitions(name))
+        return any(map(self._is_def, self.versions(name)))
 
-    def _definitions(self, name: str) -> list[int]:
-        writers = self._writers[name]
-        return [at for at in writers if isinstance(self.statements[at].node, ast.FunctionDef)]
+    def versions(self, name: str) -> list[int]:
+        """The positions of the statements that give this name a wholly new value."""
+        own = ((at, self.statements[at]) for at in self._writers[name])
+        return [at for at, statement in own if name in statement.binds - _read_now(statement)]
 
-    def _end(self, at: int, name: str) -> int:
-        """Where the cell of statement `at` ends, or `name` is put to another use."""
-        end = self._cell_end[self.statements[at].cell]
-        later = (i for i in self._writers[name] if at < i < end)
-        return next((i for i in later if name not in self.statements[i].reads), end)
+    def moments(self, name: str) -> list[int]:
+        """When to test this answer. The first is its last check, and the others are second tries.
 
-    def _starts_afresh(self, at: int, name: str) -> bool:
-        statement = self.statements[at]
-        certain = isinstance(statement.node, (*names.ALWAYS_BIND, ast.Pass))
-        return certain and name in statement.binds
+        Cells get run out of order, so a later cell may hold a correction or a helper.
+        """
+        versions, end = self.versions(name), len(self.statements)
+        checks = [at for at in self._checks[name] if not versions or at > versions[0]]
+        lives = list(pairwise([*(versions or [0]), end]))[::-1]
+        lives.sort(key=lambda life: not (versions and self._is_def(life[0])))
+        tries = checks[-1:]
+        for at, stop in lives[:MAX_MOMENTS]:
+            if not checks and not self.is_function(name):
+                tries.append(stop)
+            last = self.related(name, stop)[-1:] + self.statements[at : at + 1]
+            ends = [min(self._cell_end[statement.cell], stop) for statement in last]
+            tries += [m for m in [*ends, min(at + 1, end)] if not checks or m > checks[-1]]
+        tries += checks[-2:-MAX_MOMENTS:-1]
+        distinct: dict[tuple[Statement, ...], int] = {}
+        for moment in tries:
+            distinct.setdefault(tuple(self.related(name, moment)), moment)
+        return list(distinct.values())[:MAX_MOMENTS]
 
-    def _slice(self, answer: str, moment: int, supplied: Collection[str]) -> Reading:
+    def needs(self, name: str, moment: int, supplied: Collection[str] = ()) -> list[Statement]:
+        """The statements from which `name` has its value, less those of the names in `supplied`."""
+        return [self.statements[at] for at in sorted(self._follow([(name, moment)], supplied))]
+
+    def related(self, name: str, moment: int, supplied: Collection[str] = ()) -> list[Statement]:
+        """What `name` needs, with the statements that handle the same lists, arrays and objects."""
+        needed = self._follow([(name, moment)], supplied)
+        objects = {n for at in needed for n in _objects(self.statements[at])}
+        touching = [
+            at
+            for at in range(min(needed, default=moment), moment)
+            if objects & (self.statements[at].reads | self.statements[at].changes)
+        ]
+        reads = [(read, at) for at in touching for read in self.statements[at].reads]
+        found = needed.union(touching, self._follow(reads, supplied))
+        return [self.statements[at] for at in sorted(found)]
+
+    def _is_def(self, at: int) -> bool:
+        return isinstance(self.statements[at].node, ast.FunctionDef)
+
+    def _follow(self, wanted: list[tuple[str, int]], supplied: Collection[str]) -> set[int]:
         needed: set[int] = set()
-        uses: set[str] = set()
-        is_function = self.is_function(answer)
-        wanted, seen = [(answer, moment)], set()
+        seen: set[tuple[str, int]] = set()
         while wanted:
             name, when = item = wanted.pop()
-            if name != answer and name in self.questions:
-                uses.add(name)
             if item in seen or name in supplied:
                 continue
             seen.add(item)
             if len(seen) > MAX_LOOKUPS:
-                raise Unreadable(f"`{answer}` depends on too much of the paper to be followed.")
-            for at in self._sources(name, when, name in uses):
+                raise Unreadable("An answer depends on too much of the paper to be followed.")
+            writers = self._writers[name]
+            if not (before := bisect_left(writers, when)):
+                needed.update(at for at in self._writers["*"] if at < when)
+                continue
+            for at in reversed(writers[:before]):
                 statement = self.statements[at]
-                if is_function and self._is_trial(statement, name):
-                    wanted.append((name, at))
-                    continue
-                # A function looks its names up when it is called; other code, where it stands.
-                value = getattr(statement.node, "value", statement.node)
-                is_deferred = isinstance(value, (*names.DEFINITIONS, ast.Lambda))
                 needed.add(at)
-                wanted += [(read, when if is_deferred else at) for read in statement.reads]
-                if not self._starts_afresh(at, name) and at < when:
-                    wanted.append((name, at))
-        return Reading([self.statements[at] for at in sorted(needed)], uses)
+                # A function looks its names up when it is called; other code, where it stands.
+                wanted += [(n, at if _read_now(statement) else when) for n in statement.reads]
+                if isinstance(statement.node, names.ALWAYS_BIND) and name in statement.binds:
+                    break
+        return needed
 
-    def _is_trial(self, statement: Statement, name: str) -> bool:
-        """Does it change `name` only by trying out an answer, such as one that keeps a log?"""
-        calls_an_answer = not statement.reads.isdisjoint(self.questions)
-        return calls_an_answer and name not in statement.reads | statement.binds
 
-    def _sources(self, name: str, when: int, is_other_answer: bool) -> list[int]:
-        """The statements that last gave `name` its value before statement `when`."""
-        writers = self._writers[name]
-        if is_other_answer:
-            writers = self._definitions(name) or writers
-        before = bisect_left(writers, when)
-        if not before and hasattr(builtins, name):
-            return self._writers["*"]
-        if not before:  # cells get run out of order
-            later = [at for at in writers if self._starts_afresh(at, name)]
-            return later[:1] or self._writers["*"]
-        if isinstance(self.statements[writers[before - 1]].node, ast.Import):
-            # `import a.b` and `import a.c` both bind `a`, and both are needed.
-            return [at for at in writers if isinstance(self.statements[at].node, ast.Import)]
-        return [writers[before - 1]]
+def _read_now(statement: Statement) -> set[str]:
+    value = getattr(statement.node, "value", statement.node)
+    return set() if isinstance(value, (*names.DEFINITIONS, ast.Lambda)) else statement.reads
+
+
+def _objects(statement: Statement) -> set[str]:
+    """The names that the statement may bind to something that can change."""
+    value = getattr(statement.node, "value", statement.node)
+    fixed = (*names.DEFINITIONS, *names.IMPORTS, ast.Lambda, ast.Constant, ast.For)
+    return set() if isinstance(value, fixed) else statement.binds
+
+
+def _checked(statement: Statement, questions: Collection[str]) -> set[str]:
+    """The questions that the statement checks: those that it names, or else all."""
+    if "check" not in statement.reads:
+        return set()
+    parts = list(names.in_scope(statement.node))
+    if not any(isinstance(p, ast.Call) and getattr(p.func, "id", "") == "check" for p in parts):
+        return set()
+    texts = {p.value for p in parts if isinstance(p, ast.Constant) and isinstance(p.value, str)}
+    if texts or not isinstance(statement.node, ast.For):
+        return texts.intersection(questions)
+    return set(questions)
+
+
+def _as_meant(statements: list[Statement], questions: Collection[str]) -> list[Statement]:
+    """Leave out a blank that has been filled in elsewhere, and Markdown that no code needs."""
+    code = [s for s in statements if s.kind in (Kind.CODE, Kind.BROKEN)]
+    # A loop variable is no rival to a function of its name.
+    defined = {name for s in code if not isinstance(s.node, ast.For) for name in s.binds}
+    loops = {name for s in code for name in s.binds} - defined
+    wanted = {*questions, *(name for s in statements for name in s.reads)} - {*dir(builtins)}
+    kept: list[Statement] = []
+    for _, group in groupby(statements, lambda statement: statement.cell):
+        cell = list(group)
+        new = {n for s in cell for n in s.binds - (loops if _objects(s) else set())} - defined
+        if cell[0].kind is not Kind.MARKDOWN or new & wanted:
+            kept += cell
+    filled = {name for s in kept if s.kind is not Kind.BLANK for name in s.binds} - loops
+    filled = filled.intersection(questions)
+    return [s for s in kept if not (s.kind is Kind.BLANK and s.binds and s.binds <= filled)]

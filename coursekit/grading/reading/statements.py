@@ -6,7 +6,7 @@ import textwrap
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from enum import IntEnum
+from enum import Enum, auto
 
 from coursekit.grading.reading import names
 from coursekit.grading.reading.cells import MAX_CODE, Cell, Unreadable
@@ -17,16 +17,17 @@ LONGEST_STRING = 60  # lines at the margin, as in a long string, that one statem
 _TIMING_MAGIC = re.compile(r"(^[ \t]*|= ?)(%%(time|capture|prun)\b.*|%time +)", re.MULTILINE)
 _EXPORTED_TIMING = re.compile(r"get_ipython\(\)\.run_\w+_magic\(.(time|capture|prun)\b")
 _STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
-_SEEMS_TO_BIND = re.compile(r"^(?:(?:def|class)\s+(\w+)|(\w+)\s*=)", re.MULTILINE)
+_SEEMS_TO_BIND = re.compile(r"^(?:(?:def|class|type)\s+(\w+)|(\w+)\s*=)", re.MULTILINE)
+_SEEMS_TO_CHANGE = re.compile(r"^[ \t]*(\w+) ?(?:[.\[]|[-+*/]?=)", re.MULTILINE)
 
 
-class Standing(IntEnum):
-    """When a paper defines a name more than once, the highest standing counts."""
+class Kind(Enum):
+    """What a statement is, to a person who reads it."""
 
-    BLANK = 0
-    BROKEN = 1
-    MARKDOWN = 2
-    CODE = 3
+    CODE = auto()
+    BLANK = auto()  # an answer that has not been filled in
+    BROKEN = auto()  # it has a syntax error
+    MARKDOWN = auto()
 
 
 @dataclass(eq=False)
@@ -37,30 +38,39 @@ class Statement:
     line: int
     source: str
     node: ast.stmt
-    standing: Standing
+    kind: Kind
     binds: set[str]
     reads: set[str]
     changes: set[str]
+    output: int = 0  # n, if a notebook would keep its value as `Out[n]`
 
 
 def statements_of(cells: list[Cell]) -> list[Statement]:
     """Every statement of the paper, with those of Markdown cells that hold nothing but code."""
     statements: list[Statement] = []
-    errors = 0
+    modules: set[str] = set()
+    errors = count = 0
     with warnings.catch_warnings(action="ignore"):  # such as a stray backslash in a string
         for cell in cells:
+            count += cell.is_code and bool(cell.source.strip())
+            statement = None
             for statement in _unpacked(_code(cell)) if cell.is_code else _markdown(cell):
                 statements.append(statement)
-                errors += statement.standing is Standing.BROKEN
+                if isinstance(statement.node, names.IMPORTS):
+                    modules |= statement.binds
+                statement.changes -= modules  # `np.f()` leaves `np` as it was
+                errors += statement.kind is Kind.BROKEN
                 if errors > MAX_SYNTAX_ERRORS:
                     raise Unreadable(f"It has over {MAX_SYNTAX_ERRORS} syntax errors.")
-    _note_side_effects(statements)
+            if statement and cell.is_code and isinstance(statement.node, ast.Expr):
+                statement.output = count
     return statements
 
 
 def _markdown(cell: Cell) -> list[Statement]:
     source = re.sub(r"\A\s*```\w*|```\s*\Z", "", cell.source[:MAX_CODE])
-    return _parse(cell.label, source, 0, Standing.MARKDOWN) or []
+    found = _parse(cell.label, source, 0) or []
+    return [replace(each, kind=Kind.MARKDOWN) for each in found if each.kind is Kind.CODE]
 
 
 def _code(cell: Cell) -> Iterator[Statement]:
@@ -93,8 +103,11 @@ def _code(cell: Cell) -> Iterator[Statement]:
             first += 1
             source = "\n".join(lines[top : starts[first]])
             binds = {a or b for a, b in _SEEMS_TO_BIND.findall(source)}
-            broken = Standing.BROKEN
-            yield Statement(cell.label, top + 1, source, ast.Pass(), broken, binds, set(), set())
+            is_definition = source.startswith(("def ", "class ", "@"))
+            changes = set() if is_definition else set(_SEEMS_TO_CHANGE.findall(source))
+            yield Statement(
+                cell.label, top + 1, source, ast.Pass(), Kind.BROKEN, binds, set(), changes
+            )
 
 
 def _unpacked(statements: Iterator[Statement]) -> Iterator[Statement]:
@@ -125,27 +138,23 @@ def _without_magics(source: str) -> str:
         return source
 
 
-def _parse(
-    cell: str, source: str, offset: int, standing: Standing = Standing.CODE
-) -> list[Statement] | None:
+def _parse(cell: str, source: str, offset: int) -> list[Statement] | None:
     try:
         nodes = ast.parse(source).body
         lines = source.encode().split(b"\n")  # columns are counted in bytes
-        return [_statement(cell, lines, offset, node, standing) for node in nodes]
+        return [_statement(cell, lines, offset, node) for node in nodes]
     except UNPARSABLE:
         return None
 
 
-def _statement(
-    cell: str, lines: list[bytes], offset: int, node: ast.stmt, standing: Standing
-) -> Statement:
+def _statement(cell: str, lines: list[bytes], offset: int, node: ast.stmt) -> Statement:
     first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
     own = lines[first - 1 : node.end_lineno]
     own[-1] = own[-1][: node.end_col_offset]
     source = b"\n".join(own)[node.col_offset :].decode()
-    standing = Standing.BLANK if _is_blank(node) else standing
+    kind = Kind.BLANK if _is_blank(node) else Kind.CODE
     binds, reads, changes = names.bound(node), names.read(node), names.changed(node)
-    return Statement(cell, first + offset, source, node, standing, binds, reads, changes)
+    return Statement(cell, first + offset, source, node, kind, binds, reads, changes)
 
 
 def _is_blank(node: ast.stmt) -> bool:
@@ -159,25 +168,3 @@ def _is_blank(node: ast.stmt) -> bool:
         if isinstance(part, ast.Raise) and "NotImplementedError" in names.read(part):
             return True
     return False
-
-
-def _note_side_effects(statements: list[Statement]) -> None:
-    """Calling `fill(points)` changes `points` if `fill` does. Calling `np.f()` leaves `np` be."""
-    modules: set[str] = set()
-    effects: dict[str, tuple[bool, set[str]]] = {}
-    for statement in statements:
-        node = statement.node
-        if isinstance(node, names.IMPORTS):
-            modules |= statement.binds
-        elif isinstance(node, ast.FunctionDef):
-            inside = names.changed(*node.body)
-            outside = (inside | names.bound(*node.body)) - names.local(node)
-            effects[node.name] = bool(inside & names.parameters(node)), outside
-            continue
-        for call in names.in_scope(node):
-            if isinstance(call, ast.Call) and isinstance(call.func, ast.Name):
-                changes_arguments, shared = effects.get(call.func.id, (False, set()))
-                statement.changes |= shared
-                if changes_arguments:
-                    statement.changes |= {a.id for a in call.args if isinstance(a, ast.Name)}
-        statement.changes -= modules

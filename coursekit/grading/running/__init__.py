@@ -1,1 +1,1 @@
-"""Running an answer, in this process or a confined one. Only plain data crosses over."""
+"""Running a paper, in this process or a confined one. Only plain data crosses over."""

@@ -28,6 +28,8 @@ class Channel:
         self._broken = ""
         self.seconds_serving = 0.0
         self.is_waiting = False
+        self.calls = 0  # those made from this side, not counting calls within a call
+        self._depth = 0
 
     def share(self, function: Callable[..., Any]) -> int:
         """A ticket with which the other side can call `function`. The first ticket is 0."""
@@ -38,8 +40,13 @@ class Channel:
         """The function that the other side shared under this ticket."""
 
         def call(*args: Any, **options: Any) -> Any:
-            self._send("call", encode([ticket, args, options], self.share))
-            return self.wait()
+            self.calls += self._depth == 0
+            self._depth += 1
+            try:
+                self._send("call", encode([ticket, args, options], self.share))
+                return self.wait()
+            finally:
+                self._depth -= 1
 
         return call
 
@@ -55,10 +62,8 @@ class Channel:
             try:
                 with reported():
                     ticket, args, options = content
-                    reply = (
-                        "result",
-                        encode(invoke(self._shared[ticket], args, options), self.share),
-                    )
+                    result = invoke(self._shared[ticket], args, options)
+                    reply = "result", encode(result, self.share)
             except AnswerError as error:
                 reply = "error", str(error)
             self.seconds_serving += time.thread_time() - started

@@ -7,11 +7,13 @@ import socket
 import sys
 import tempfile
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
+from types import ModuleType
 from typing import IO, Any, NoReturn
 
 from coursekit.grading.running.channel import Channel
-from coursekit.grading.running.execution import run_program
+from coursekit.grading.running.interpreter import Interpreter
 from coursekit.grading.running.isolation import confine
 from coursekit.grading.running.plain import AnswerError
 
@@ -24,14 +26,17 @@ def _serve(reader: IO[bytes], writer: IO[bytes]) -> NoReturn:
     writer.write(f"{os.getpid()}\n".encode())
     writer.flush()
     channel = Channel(reader, writer)
-    channel.share(run_program)
+    main = sys.modules["__main__"] = ModuleType("__main__")  # where pickle and typing look
+    sys.argv[:] = ["notebook"]
+    channel.share(Interpreter(vars(main)).ask)
     with suppress(AnswerError):
         channel.wait()
     os._exit(0)
 
 
 def serve_once() -> None:
-    """Run one answer, over standard input and output."""
+    """Run one paper, over standard input and output."""
+    _import(json.loads(sys.stdin.buffer.raw.readline()))  # type: ignore[attr-defined]
     _serve(open(os.dup(0), "rb"), open(os.dup(1), "wb"))  # noqa: SIM115
 
 
@@ -39,7 +44,7 @@ def serve_forks() -> None:
     """Import the slow libraries once, then fork a confined process for each request."""
     settings = json.loads(sys.stdin.read())
     control = socket.socket(fileno=settings["socket"])
-    _warm_up(settings["modules"])
+    _import(settings["modules"])
     while True:
         request, pipes, *_ = socket.recv_fds(control, 65536, 2)
         with suppress(ChildProcessError):
@@ -47,17 +52,21 @@ def serve_forks() -> None:
                 pass
         if not request:
             os._exit(0)
+        job = json.loads(request)
+        _import(job.pop("modules"))
+        if "numba" in sys.modules:
+            _start_numba()
         if os.fork() == 0:
             try:
                 control.close()
-                _become_answer(pipes, settings, **json.loads(request))
+                _become_paper(pipes, settings, **job)
             finally:
                 os._exit(1)
         for pipe in pipes:
             os.close(pipe)
 
 
-def _become_answer(pipes: list[int], settings: dict[str, Any], scratch: str, seconds: int) -> None:
+def _become_paper(pipes: list[int], settings: dict[str, Any], scratch: str, seconds: int) -> None:
     with open(pipes[0], "rb") as reader, open(pipes[1], "wb") as writer:
         os.chdir(scratch)
         os.environ.update(HOME=scratch, TMPDIR=scratch)
@@ -70,18 +79,21 @@ def _become_answer(pipes: list[int], settings: dict[str, Any], scratch: str, sec
             _serve(reader, writer)
 
 
-def _warm_up(modules: list[str]) -> None:
+def _import(modules: list[str]) -> None:
     for module in modules:
         parent, _, last = module.rpartition(".")
-        with suppress(ImportError):
+        with suppress(Exception):  # the paper meets the same fault, and reports it
             if not (parent and hasattr(import_module(parent), last)):  # which loads a lazy name
                 import_module(module)
-    if "numba" in sys.modules:
-        from numba.core.caching import Cache
-
-        from coursekit import AdaBoostClassifier
-
-        AdaBoostClassifier(1).fit([[0.0], [1.0]], [0, 1]).predict([[0.0]])  # starts Numba up
-        # An answer may read Numba's cache, but not add to it.
-        Cache.save_overload = lambda *_: None  # type: ignore[method-assign]
     gc.freeze()  # or each fork's first collection would copy every page
+
+
+@cache
+def _start_numba() -> None:
+    from numba.core.caching import Cache
+
+    from coursekit import AdaBoostClassifier
+
+    AdaBoostClassifier(1).fit([[0.0], [1.0]], [0, 1]).predict([[0.0]])
+    # A paper may read Numba's cache, but not add to it.
+    Cache.save_overload = lambda *_: None  # type: ignore[method-assign]

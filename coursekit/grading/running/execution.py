@@ -1,11 +1,9 @@
-"""Runs the statements of one answer, and puts what goes wrong into words."""
+"""Calls a student's code, and puts what goes wrong into words."""
 
-import __future__
-
+import builtins
 import io
 import linecache
-import re
-import sys
+import operator
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
@@ -15,64 +13,39 @@ from typing import Any
 from coursekit.grading.running.plain import AnswerError, decode, encode
 from coursekit.grading.running.watching import invoke
 
-Program = list[tuple[str, int, str]]  # each statement's cell, first line and source
-_DISK_CACHE = re.compile(r"(jit\([^\n]{0,200}?cache ?= ?)True")
+MAX_PRINTED = 1000  # characters
 
 
-class _Discard(io.TextIOBase):
+class _Printed(io.TextIOBase):
+    """Keeps the start of what is written to it."""
+
+    text = ""
+    encoding = "utf-8"
+
     def write(self, text: str) -> int:
+        if len(self.text) <= MAX_PRINTED:
+            self.text += text[: MAX_PRINTED + 1]
         return len(text)
 
-
-class _NoShell:
-    """What `get_ipython()` returns, so that magics and shell commands do nothing."""
-
-    def __getattr__(self, name: str) -> Callable[..., None]:
-        return _nothing
+    def close(self) -> None:
+        """Stay open for the statements that follow."""
 
 
-def _nothing(*args: Any, **options: Any) -> None:
-    return None
+PRINTED = _Printed()
 
 
-def _no_input(prompt: str = "") -> str:
+def _no_input(prompt: object = "") -> str:
     raise RuntimeError("input() has nobody to answer it. Use the function's arguments instead.")
-
-
-def run_program(program: Program, name: str, supplied: dict[str, Any]) -> tuple[Any, str]:
-    """The value of `name` after the statements have run, and the first fault on the way."""
-    namespace = {"__name__": "__main__", "get_ipython": _NoShell, "display": _nothing, **supplied}
-    namespace |= {"input": _no_input, "exit": sys.exit, "quit": sys.exit, "check": _nothing}
-    fault = ""
-    for cell, line, source in program:
-        _remember(cell, line, source)
-        source = _DISK_CACHE.sub(r"\1False", source)  # Numba can only cache code that has a file
-        try:
-            with reported():
-                flags = __future__.annotations.compiler_flag
-                exec(compile("\n" * (line - 1) + source, f"<{cell}>", "exec", flags), namespace)
-        except AnswerError as error:
-            fault = fault or str(error)
-    if name not in namespace:
-        raise AnswerError(fault or f"`{name}` is never given a value.")
-    return namespace[name], fault
-
-
-def _remember(cell: str, line: int, source: str) -> None:
-    """Let tracebacks quote the student's lines."""
-    lines, own = list(linecache.getlines(f"<{cell}>")), source.split("\n")
-    lines += ["\n"] * (line - 1 - len(lines))
-    lines[line - 1 : line - 1 + len(own)] = own
-    linecache.cache[f"<{cell}>"] = (0, None, lines, f"<{cell}>")
 
 
 @contextmanager
 def reported() -> Iterator[None]:
-    """Silence the student's code, and turn whatever it raises into an `AnswerError`."""
+    """Send what the code prints to `PRINTED`, and turn what it raises into an `AnswerError`."""
+    usual_input, builtins.input = builtins.input, _no_input
     try:
         with (
-            redirect_stdout(_Discard()),
-            redirect_stderr(_Discard()),
+            redirect_stdout(PRINTED),
+            redirect_stderr(PRINTED),
             warnings.catch_warnings(action="ignore"),
         ):
             yield
@@ -80,51 +53,53 @@ def reported() -> Iterator[None]:
         raise
     except BaseException as error:
         raise AnswerError(explain(error)) from None
+    finally:
+        builtins.input = usual_input
 
 
 def explain(error: BaseException) -> str:
     """An exception's cause, and the last line of the student's own code that led to it."""
     cause = f"{type(error).__name__}: {str(error)[:500]}".removesuffix(": ")
-    places = [
-        (frame.f_code.co_filename, line)
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals.get("__name__") == "__main__"
-    ]
     if isinstance(error, SyntaxError):
         cause = f"{type(error).__name__}: {error.msg}"
-        places = places or [(str(error.filename), error.lineno or 1)]
     elif isinstance(error, NotImplementedError):
         cause = "Not answered yet: `raise NotImplementedError` is still there"
     elif isinstance(error, SystemExit):
         cause = "SystemExit: the code called exit() before it gave a result"
     elif isinstance(error, MemoryError):
         cause = "MemoryError: the code ran out of memory"
+    return cause + place(error)
+
+
+def place(error: BaseException) -> str:
+    """A further line for a message, which quotes the student's last line before the error."""
+    places = [
+        (frame.f_code.co_filename, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__") == "__main__"
+    ]
+    if isinstance(error, SyntaxError):
+        places = places or [(str(error.filename), error.lineno or 1)]
     if not places:
-        return cause
+        return ""
     file, line = places[-1]
     cell = f"{file[1:-1]}, " if file.startswith(("<cell", "<the")) else ""
-    return f"{cause}\n  at {cell}line {line}: {linecache.getline(file, line).strip()[:200]}"
+    return f"\n  at {cell}line {line}: {linecache.getline(file, line or 0).strip()[:200]}"
 
 
-def copied(value: Any) -> Any:
-    """`value` as it would arrive from another process, so that checking agrees with grading."""
+def copied(value: Any, guard: Callable[[Callable[[], Any]], Any] = operator.call) -> Any:
+    """`value` as it would arrive from another process, so that checking agrees with grading.
+
+    The functions in it, and any that they return, are called through `guard`.
+    """
+
+    def by_copy(function: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*args: Any, **options: Any) -> Any:
+            args, options = copied((args, options))
+            with reported():
+                return guard(lambda: copied(invoke(function, args, options), guard))
+
+        return call
+
     with reported():
-        return decode(encode(value, share=lambda function: function), redeem=_by_copy)
-
-
-def _by_copy(function: Callable[..., Any]) -> Callable[..., Any]:
-    def call(*args: Any, **options: Any) -> Any:
-        args, options = copied((args, options))
-        with reported():
-            return copied(invoke(function, args, options))
-
-    return call
-
-
-@contextmanager
-def run_here(
-    program: Program, name: str, supplied: dict[str, Any], seconds: int
-) -> Iterator[tuple[Any, str]]:
-    """Run trusted code in this process, with no limits."""
-    value, fault = run_program(program, name, supplied)
-    yield copied(value), fault
+        return decode(encode(value, share=lambda function: function), by_copy)

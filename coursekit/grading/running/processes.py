@@ -1,6 +1,7 @@
-"""The grader's side: starts a process for one answer, talks to it, and ends it."""
+"""The grader's side: starts a process for one paper, talks to it, and ends it."""
 
 import json
+import math
 import os
 import shutil
 import socket
@@ -14,15 +15,22 @@ from typing import IO, Any
 
 import coursekit
 from coursekit.errors import CoursekitError
-from coursekit.grading.reading.cells import Unreadable
 from coursekit.grading.running import isolation
 from coursekit.grading.running.channel import MAX_RESULT, Channel
-from coursekit.grading.running.execution import Program
+from coursekit.grading.running.kernel import Kernel
+from coursekit.grading.running.limits import OutOfTime
 from coursekit.grading.running.watchdog import MEMORY, Watchdog
 
 Pipes = tuple[IO[bytes], IO[bytes]]
 _INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "NUMBA_CACHE_DIR", "NUMBA_CPU_NAME")
 _THREADS = ("OMP_NUM_THREADS", "OMP_THREAD_LIMIT", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+# Slow imports are made before the clock starts. A paper can only choose among these.
+_LIBRARIES = """
+    IPython.display matplotlib.pyplot pandas scipy.linalg scipy.optimize scipy.special scipy.stats
+    seaborn sklearn sklearn.datasets sklearn.ensemble sklearn.linear_model sklearn.metrics
+    sklearn.model_selection sklearn.preprocessing sympy tqdm.auto tqdm.notebook coursekit.datasets
+"""
+_PRELOADED = [*_LIBRARIES.split(), *(f"coursekit.{name}" for name in coursekit.__all__)]
 
 
 def _start_python(function: str, home: str, **options: Any) -> subprocess.Popen[bytes]:
@@ -48,19 +56,18 @@ def _scratch_folder() -> Iterator[str]:
 
 
 class Processes:
-    """Runs each answer in a new interpreter, under limits but not isolated. Works everywhere."""
-
-    start_up = 10  # CPU seconds allowed for importing libraries
+    """Runs each paper in a new interpreter, under limits but not isolated. Works everywhere."""
 
     def __init__(self, data: Path) -> None:
         self._data = data
 
     @contextmanager
-    def __call__(
-        self, program: Program, name: str, supplied: dict[str, Any], seconds: int
-    ) -> Iterator[tuple[Any, str]]:
-        seconds += self.start_up
-        with _scratch_folder() as scratch, self._start(scratch, seconds) as (reader, writer):
+    def __call__(self, imports: list[str], budget: float) -> Iterator[Kernel]:
+        modules = [m for m in _PRELOADED if any(name.startswith(m) for name in imports)]
+        with (
+            _scratch_folder() as scratch,
+            self._start(scratch, modules, budget) as (reader, writer),
+        ):
             if self._data.is_dir():
                 shutil.copytree(self._data, Path(scratch, "data"))
             greeting = reader.readline().decode().strip()  # sent before any student code runs
@@ -68,24 +75,22 @@ class Processes:
                 raise CoursekitError(f"A process for the answers did not start. {greeting}")
             ended = "Its process ended before it gave a result: it called exit, or it crashed."
             channel = Channel(reader, writer, lambda: watchdog.verdict or ended, MAX_RESULT)
-            watchdog: Watchdog = Watchdog(int(greeting), seconds, channel)
+            watchdog: Watchdog = Watchdog(int(greeting), budget, channel)
             watchdog.start()
             try:
-                match channel.remote(0)(program, name, supplied):
-                    case (value, str(fault)):
-                        yield value, fault[:3000]
-                    case _:
-                        yield None, ""
+                yield Kernel(channel.remote(0), watchdog)
             finally:
                 watchdog.finish()
                 if watchdog.gave_up:
-                    raise Unreadable(f"`{name}` did not finish, and may not have had its time.")
+                    raise OutOfTime
 
     @contextmanager
-    def _start(self, scratch: str, seconds: int) -> Iterator[Pipes]:
+    def _start(self, scratch: str, modules: list[str], budget: float) -> Iterator[Pipes]:
         process = _start_python("serve_once", scratch, stdout=subprocess.PIPE)
         assert process.stdin and process.stdout
         try:
+            process.stdin.write(json.dumps(modules).encode() + b"\n")
+            process.stdin.flush()
             yield process.stdout, process.stdin
         finally:
             process.kill()
@@ -94,9 +99,7 @@ class Processes:
 
 
 class Sandbox(Processes):
-    """Runs each answer in a confined fork of a server that has only ever seen libraries."""
-
-    start_up = 0
+    """Runs each paper in a confined fork of a server that has only ever seen libraries."""
 
     def __init__(self, data: Path, modules: list[str], private: list[Path]) -> None:
         super().__init__(data)
@@ -122,9 +125,10 @@ class Sandbox(Processes):
         self._cleanup.close()
 
     @contextmanager
-    def _start(self, scratch: str, seconds: int) -> Iterator[Pipes]:
+    def _start(self, scratch: str, modules: list[str], budget: float) -> Iterator[Pipes]:
         (their_input, output), (our_input, their_output) = os.pipe(), os.pipe()
-        request = json.dumps({"scratch": scratch, "seconds": seconds}).encode()
+        job = {"scratch": scratch, "modules": modules, "seconds": max(1, math.ceil(budget))}
+        request = json.dumps(job).encode()
         with open(our_input, "rb") as reader, open(output, "wb") as writer:
             try:
                 socket.send_fds(self._control, [request], [their_input, their_output])

@@ -1,4 +1,4 @@
-"""Stops an answer that goes past a limit. Waiting for a busy processor never counts against it."""
+"""Stops a process that goes past a limit. Waiting for a busy processor never counts against it."""
 
 import sys
 import threading
@@ -8,6 +8,7 @@ from contextlib import suppress
 import psutil
 
 from coursekit.grading.running.channel import Channel
+from coursekit.grading.running.limits import overdue
 
 MEMORY = 2**30
 MAX_THREADS = 32
@@ -17,24 +18,33 @@ _TICK = 0.05
 
 
 class Watchdog(threading.Thread):
-    """Watches process `pid`. What its calls over `channel` cost the grader counts as its own."""
+    """Watches process `pid`. What its calls over `channel` cost the grader counts as its own.
 
-    def __init__(self, pid: int, seconds: int, channel: Channel) -> None:
+    Each call may take `seconds`. It gives up, with no verdict, when all have taken `budget`.
+    """
+
+    def __init__(self, pid: int, budget: float, channel: Channel) -> None:
         super().__init__(daemon=True)
         self._process = psutil.Process(pid)
-        self._seconds, self._channel = seconds, channel
+        self._budget, self._channel = budget, channel
         self._done = threading.Event()
         self._held = self._process.memory_info().rss
-        self._used, self._idle = 0.0, 0.0
-        self.verdict = ""
+        self._cpu = self._start_up = sum(self._process.cpu_times()[:2])
+        self._seen, self.idle = 0.0, 0.0
+        self._call = -1
+        self.seconds, self.verdict = budget, ""
         self.gave_up = False
 
+    @property
+    def used(self) -> float:
+        with suppress(psutil.Error):
+            self._cpu = max(self._cpu, sum(self._process.cpu_times()[:2]))
+        return self._cpu - self._start_up + self._channel.seconds_serving
+
     def run(self) -> None:
-        deadline = time.monotonic() + PATIENCE * self._seconds
         with suppress(psutil.Error):
             while not (self.verdict or self.gave_up or self._done.wait(_TICK)):
-                self.verdict = self._inspect()
-                self.gave_up = time.monotonic() > deadline
+                self.verdict = self._inspect_time() or self._inspect_resources()
         with suppress(psutil.Error):
             self._process.kill()
 
@@ -43,17 +53,23 @@ class Watchdog(threading.Thread):
         self._done.set()
         self.join()
 
-    def _inspect(self) -> str:
+    def _inspect_time(self) -> str:
+        used, now = self.used, time.monotonic()
+        if self._call != self._channel.calls:
+            self._call, self._at_call = self._channel.calls, (used, self.idle, now)
+        # Only Linux tells a process that sleeps from one that waits for a processor.
+        is_queued = sys.platform == "linux" and self._process.status() in ("running", "disk-sleep")
+        if not is_queued and used == self._seen and self._channel.is_waiting:
+            self.idle += _TICK
+        self._seen = used
+        used_before, idle_before, started = self._at_call
+        self.gave_up = used + self.idle > self._budget or (
+            self._channel.is_waiting and now > started + PATIENCE * self.seconds
+        )
+        return overdue(self.seconds, used - used_before, self.idle - idle_before)
+
+    def _inspect_resources(self) -> str:
         process = self._process
-        used = sum(process.cpu_times()[:2]) + self._channel.seconds_serving
-        if used > self._seconds:
-            return f"It was stopped after {self._seconds} s of computing. Is there an endless loop?"
-        is_queued = sys.platform != "win32" and process.status() in ("running", "disk-sleep")
-        if not is_queued and used == self._used and self._channel.is_waiting:
-            self._idle += _TICK
-        self._used = used
-        if self._idle > 3 * self._seconds:
-            return f"It was stopped after {3 * self._seconds} s of waiting, doing nothing."
         if process.memory_info().rss > self._held + MEMORY:
             return f"It was stopped for using over {MEMORY // 2**20} MB of memory."
         if process.num_threads() > MAX_THREADS:
