@@ -112,7 +112,7 @@ def figure(
     panels : int, default=1
         The number of panels.
     size : (float, float), optional
-        The width and the height, in inches, as for a `View`.
+        The width and height of each panel, in inches.
 
     Returns
     -------
