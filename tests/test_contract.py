@@ -144,6 +144,14 @@ def test_validation_targets_are_checked(model, data):
         model.fit(X, y, hooks=[EarlyStopping(X, np.where(X[:, 0] > 1, np.nan, y))])
 
 
+def test_the_defaults_beat_a_constant_on_many_correlated_columns(model):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(60, 1)) + 0.3 * rng.normal(size=(60, 300))
+    y = X[:, 0] > 0 if is_classifier(model) else X[:, 0]
+    assert model.fit(X, y).score(X, y) > 0.8
+    assert model.stop_.reason != "diverged"
+
+
 def test_pickles_and_works_in_a_search_over_a_pipeline(model, data):
     X, y = data
     grid = {"standardscaler__with_std": [True, False]}

@@ -164,3 +164,11 @@ def test_xgboost_that_flies_apart_says_so():
         run = trace(model.steps(*noisy(model)))
     assert run.stop.reason == "diverged"
     assert np.isfinite(run["loss"]).all()
+
+
+@pytest.mark.parametrize("kind", [GradientBoostingRegressor, XGBoostRegressor])
+def test_a_short_run_that_ends_above_its_start_has_diverged(kind):
+    X = np.arange(20.0).reshape(-1, 1)
+    with pytest.warns(DivergenceWarning, match="the loss rose from"):
+        model = kind(n_estimators=2, learning_rate=4).fit(X, X[:, 0])
+    assert model.stop_.reason == "diverged"

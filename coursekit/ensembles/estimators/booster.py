@@ -88,24 +88,23 @@ class Booster(AdditiveEnsemble):
         can_diverge = rate > 1 or not type(self.loss_).__module__.startswith("coursekit.losses")
         stopping = StoppingRule(n_rounds, tol=0)
 
-        def divergence(n_done: int, scores: np.ndarray) -> Stop | None:
-            stop = stopping.check(n_done, self._gradients(derivatives_at(scores)).T * (weights > 0))
+        def divergence(n_done: int, derivatives: Any) -> Stop | None:
+            stop = stopping.check(n_done, self._gradients(derivatives).T * (weights > 0))
             return stop if stop and stop.reason == "diverged" else None
 
-        if can_diverge:
-            divergence(0, start)
-        for done in gradient_boosting(
-            derivatives_at, fit_trees, draw_sample, start, rate, n_rounds
-        ):
+        before = mean_loss(self.loss_, y, start, weights)
+        rounds = gradient_boosting(derivatives_at, fit_trees, draw_sample, start, rate, n_rounds)
+        del start  # on a large table, one array of scores less
+        for done in rounds:
+            if can_diverge and (stop := divergence(done.number - 1, done.derivatives)):
+                return stop
             self.estimators_.append(done.trees)
             yield to_step(done)
-            if can_diverge and (stop := divergence(done.number, done.scores)):
-                return stop
-        if can_diverge:
-            before, after = (mean_loss(self.loss_, y, s, weights) for s in (start, done.scores))
-            if after > before + 1e-6 * abs(before):
-                why = f"the loss rose from {before:.3g} to {after:.3g}. Lower the learning rate"
-                return diverged(n_rounds, why)
+        if can_diverge and (stop := divergence(n_rounds, derivatives_at(done.scores))):
+            return stop
+        if (after := mean_loss(self.loss_, y, done.scores, weights)) > before + 1e-6 * abs(before):
+            why = f"the loss rose from {before:.3g} to {after:.3g}. Lower the learning rate"
+            return diverged(n_rounds, why)
         return Stop("finished", f"All {n_rounds} rounds were run.")
 
     def _gradients(self, derivatives: Any) -> np.ndarray:
