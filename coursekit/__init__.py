@@ -16,7 +16,7 @@ _MODULES = {
     ),
     "ensembles.estimators.stacking": "StackingClassifier StackingRegressor",
     "ensembles.estimators.voting": "VotingClassifier VotingRegressor",
-    "ensembles.xgboost": "XGBoostClassifier XGBoostRegressor",
+    "ensembles.estimators.xgboost": "XGBoostClassifier XGBoostRegressor",
     "neural": "NeuralNetworkClassifier NeuralNetworkRegressor",
 }
 __getattr__, __dir__, __all__ = lazy_names(__name__, _MODULES)

@@ -8,7 +8,7 @@ import numpy as np
 from coursekit.ensembles.bagging import BaggingStep, bagging
 from coursekit.ensembles.sampling import Sample
 from coursekit.tracing import Steps
-from coursekit.trees.grower import TreeGrower
+from coursekit.trees.exact.grower import TreeGrower
 from coursekit.trees.tree import Tree
 
 

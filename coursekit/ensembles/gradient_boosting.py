@@ -11,7 +11,7 @@ from coursekit.ensembles.boosting_steps import Round
 from coursekit.ensembles.leaf_values import LeafProblem, best_leaf_values
 from coursekit.ensembles.sampling import Subsample
 from coursekit.losses import Loss
-from coursekit.trees.grower import TreeGrower
+from coursekit.trees.exact.grower import TreeGrower
 from coursekit.trees.tree import LEAF, Tree
 
 

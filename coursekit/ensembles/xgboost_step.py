@@ -1,11 +1,14 @@
 """What one round of XGBoost shows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Self
 
 import numpy as np
 
 from coursekit.ensembles.boosting_checks import mean_loss
-from coursekit.ensembles.boosting_steps import BoostingStep
+from coursekit.ensembles.boosting_steps import BoostingStep, Round
 from coursekit.losses import Loss
 from coursekit.tracing import Trace
 from coursekit.trees.histogram import inspection
@@ -35,12 +38,21 @@ class XGBoostStep(BoostingStep):
     hessians: np.ndarray
     scores: np.ndarray
     _grown: tuple[GrownTree, ...] = field(repr=False)
-    _objective: tuple[Loss, np.ndarray, np.ndarray, np.ndarray] = field(repr=False)
+    _mean_loss: Callable[[], float] = field(repr=False)
+
+    @classmethod
+    def of_round(cls, done: Round, loss: Loss, y: np.ndarray, weights: np.ndarray) -> Self:
+        """The step for a round whose `details` are its grown trees."""
+        grown, shape = done.details, done.scores.shape
+        g = np.array([each.g for each in grown]).T.reshape(shape)
+        h = np.array([each.h for each in grown]).T.reshape(shape)
+        loss_after = partial(mean_loss, loss, y, done.scores, weights)
+        return cls(done.number, done.trees, g, h, done.scores, grown, loss_after)
 
     @property
     def loss(self) -> float:
         """The mean training loss after this round, without the penalty on the trees."""
-        return mean_loss(*self._objective)
+        return self._mean_loss()
 
     @property
     def nodes(self) -> Trace:
@@ -63,7 +75,7 @@ class XGBoostStep(BoostingStep):
 
     def rows(self, node: int = 0) -> np.ndarray:
         """The positions in X of the rows that a node was grown from."""
-        return inspection.rows_of(self._only(), node).astype(np.int64)
+        return inspection.rows_of(self._only(), node)
 
     def for_class(self, k: int) -> "XGBoostStep":
         """The part of a round that belongs to the class `model.classes_[k]`."""

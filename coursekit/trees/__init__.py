@@ -1,20 +1,19 @@
-"""Decision trees: one structure, one prediction routine, and the ways to grow them."""
+"""Decision trees: one structure, one way to predict, and two ways to grow a tree.
 
-from coursekit.trees.decision_tree import DecisionTreeClassifier, DecisionTreeRegressor
-from coursekit.trees.grower import TreeGrower
-from coursekit.trees.impurity import entropy, gini
-from coursekit.trees.steps import Candidates, TreeStep
-from coursekit.trees.tree import LEAF, Tree, sum_trees
+`exact` tries every threshold, and serves decision trees, stumps, forests and gradient boosting.
+`histogram` tries the edges of a few bins, and serves XGBoost.
+"""
 
-__all__ = [
-    "LEAF",
-    "Candidates",
-    "DecisionTreeClassifier",
-    "DecisionTreeRegressor",
-    "Tree",
-    "TreeGrower",
-    "TreeStep",
-    "entropy",
-    "gini",
-    "sum_trees",
-]
+from coursekit.lazy import lazy_names
+
+__getattr__, __dir__, __all__ = lazy_names(
+    __name__,
+    {
+        "decision_tree": "DecisionTreeClassifier DecisionTreeRegressor",
+        "exact.criterion": "entropy gini",
+        "exact.grower": "TreeGrower",
+        "pruning": "PruningStep cost_complexity_pruning",
+        "steps": "Candidates TreeStep",
+        "tree": "LEAF Tree sum_trees",
+    },
+)

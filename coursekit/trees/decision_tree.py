@@ -1,27 +1,62 @@
 """Decision trees as estimators."""
 
-from copy import copy
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.utils import Tags
+from sklearn.base import ClassifierMixin, RegressorMixin, clone
+from sklearn.utils import Bunch, Tags
 from sklearn.utils.validation import check_is_fitted
 
+from coursekit.docstrings import shared_docs
 from coursekit.inputs import class_factors, prediction_data
-from coursekit.tracing import Steps, Stop
-from coursekit.tracing.skipping import SkippingEstimator
-from coursekit.trees.grower import TreeGrower
+from coursekit.tracing import Steps, Stop, trace
+from coursekit.tracing.estimator import SteppedEstimator
+from coursekit.trees.exact.grower import TreeGrower
 from coursekit.trees.importance import impurity_importances
-from coursekit.trees.inputs import tree_data
-from coursekit.trees.settings import seed_from, settings_of
-from coursekit.trees.steps import Growth, TreeStep, best_first, first_splits
+from coursekit.trees.inputs import seed_from, tree_data
+from coursekit.trees.params import TREE_DOCS, tree_parameters
+from coursekit.trees.pruning import cost_complexity_pruning
+from coursekit.trees.steps import Replay, TreeStep, first_splits
 from coursekit.trees.text import Names
-from coursekit.trees.tree import Tree
+from coursekit.trees.tree import Tree, text_docs
+
+docs = shared_docs(
+    **TREE_DOCS,
+    size_limits="""
+        $max_depth
+        $min_samples_split
+        $min_samples_leaf
+        $min_weight_fraction_leaf
+        $max_features
+        $max_leaf_nodes
+        $min_impurity_decrease
+        $ccp_alpha
+        """,
+    tree_seed="""
+        random_state : int, RandomState or None, default=None
+            The seed for the draws of `max_features`. Nothing else is random.
+        """,
+    tree_attributes="""
+        tree_ : Tree
+            The fitted tree.
+        feature_importances_ : ndarray of shape (n_features_in_,)
+            Each feature's fraction of the impurity that the splits removed.
+        n_splits_ : int
+            The number of splits in `tree_`.
+        grown_ : Tree
+            The finished tree. During `steps`, `tree_` has only its first `n_splits_` splits.
+        $fitted
+        """,
+    replay="""
+        The tree is grown, and pruned, before its first step. The steps are a replay of its splits
+        in the order in which they were made: always the one that lowered the impurity the most.
+        """,
+)
 
 
-class DecisionTree(SkippingEstimator):
+@docs
+class DecisionTree(SteppedEstimator):
     """What the classifier and the regressor share: everything but the impurity."""
 
     random_state: Any
@@ -29,51 +64,101 @@ class DecisionTree(SkippingEstimator):
     def _steps(self, X: Any, y: Any, sample_weight: Any) -> Steps[TreeStep]:
         X, y, weights = tree_data(self, X, y, sample_weight)
         targets, weights = y.astype(np.float64), weights * class_factors(self, y, weights)
-        n_classes = len(getattr(self, "classes_", ()))
-        grower = TreeGrower(X, n_classes, **settings_of(self))
+        grower = TreeGrower(X, len(getattr(self, "classes_", ())), **tree_parameters(self))
         seed = seed_from(self.random_state) if grower.draws_features else None
-        # Compiled code grows the whole tree at once. The steps then reveal its splits in order.
-        self.grown_ = tree = best_first(grower.grow(targets, weights, seed, last=True))
-        names = getattr(self, "feature_names_in_", None)
-        growth = Growth(X, targets, weights, grower.rules[0], names, tree)
-        for n_splits in range(tree.n_leaves):
-            self.n_splits_ = n_splits
-            yield TreeStep(n_splits, growth)
-        return Stop("finished", "Every leaf is pure, or has no split that the settings allow.")
+        self.grown_, leaves = grower.grow_with_leaves(targets, weights, seed)  # runs `grow_tree`
 
-    def steps(
+        names = getattr(self, "feature_names_in_", None)
+        replay = Replay(grower.table, grower.params, targets, weights, names, self.grown_, leaves)
+        del grower  # and with it the memory that the tree grew in
+        for n_splits in range(self.grown_.n_leaves):
+            self.n_splits_ = n_splits
+            yield TreeStep(n_splits, replay)
+        return Stop("finished", "Every leaf is pure, or has no split that the parameters allow.")
+
+    def cost_complexity_pruning_path(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
-    ) -> Steps[TreeStep]:
-        """Start from one leaf and split it, then always the leaf whose split helps the most."""
-        # A step may consult X much later. If nobody sees the steps, X needs no copy.
-        return super().steps(copy(X) if self._watched else X, y, sample_weight)
+    ) -> Bunch:
+        """Grow an unpruned tree, and find each `ccp_alpha` at which it loses a branch.
+
+        This estimator does not change. For the trees themselves, see
+        `coursekit.trees.cost_complexity_pruning`.
+
+        Parameters
+        ----------
+        $X
+        $y
+        $sample_weight
+
+        Returns
+        -------
+        Bunch
+            `ccp_alphas` rises from 0. `impurities` holds the mean impurity of the leaves that are
+            left at each of those values.
+        """
+        unpruned = clone(self).set_params(ccp_alpha=0.0).fit(X, y, sample_weight)
+        path = trace(cost_complexity_pruning(unpruned.tree_))
+        return Bunch(ccp_alphas=path["alpha"], impurities=path["impurity"])
 
     @property
     def tree_(self) -> Tree:
-        """The tree as it stands."""
+        """The tree as it is at this step."""
         check_is_fitted(self)
         return first_splits(self.grown_, self.n_splits_)
 
     @property
     def feature_importances_(self) -> np.ndarray:
-        """Each feature's share of the impurity that the splits removed."""
+        """Each feature's fraction of the impurity that the splits removed."""
         return impurity_importances([self.tree_], self.n_features_in_)
 
     def get_depth(self) -> int:
-        """The most questions that any row is asked."""
+        """Measure the depth of the tree.
+
+        Returns
+        -------
+        int
+            The largest number of splits between the root and a leaf.
+        """
         return self.tree_.depth
 
     def get_n_leaves(self) -> int:
-        """The number of leaves."""
+        """Count the leaves.
+
+        Returns
+        -------
+        int
+            One more than the number of splits.
+        """
         return self.tree_.n_leaves
 
     def apply(self, X: ArrayLike) -> np.ndarray:
-        """The leaf that each row reaches."""
+        """Find the leaf that each example reaches.
+
+        Parameters
+        ----------
+        $X
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The number of each leaf in `tree_`.
+        """
         rows = prediction_data(self, X, allow_nan=True)
         return first_splits(self.grown_, self.n_splits_).apply(rows)
 
+    @text_docs
     def to_text(self, feature_names: Names = None, max_depth: int | None = None) -> str:
-        """The rules as an indented list, with the columns' names if `fit` was given a frame."""
+        """Write the rules as an indented list, with the column names that `fit` was given.
+
+        Parameters
+        ----------
+        $feature_names
+        $shown_depth
+
+        Returns
+        -------
+        $text
+        """
         if feature_names is None:
             feature_names = getattr(self, "feature_names_in_", None)
         return self.tree_.to_text(feature_names, getattr(self, "classes_", None), max_depth)
@@ -88,33 +173,30 @@ class DecisionTree(SkippingEstimator):
         return tags
 
 
+@docs
 class DecisionTreeClassifier(ClassifierMixin, DecisionTree):
-    r"""A tree whose every split has the largest gain, :math:`I - s\,I_L - (1 - s)\,I_R`.
+    r"""A tree whose every split has the largest gain, :math:`I - q\,I_L - (1 - q)\,I_R`.
 
-    Here :math:`s` is the share of the node's weight that goes left, and the impurity is Gini's,
+    Here :math:`q` is the fraction of the node's weight that goes left. The impurity is Gini's,
     :math:`I = \sum_k p_k (1 - p_k)`, or the entropy, :math:`I = -\sum_k p_k \log_2 p_k`. A leaf
-    answers with the shares :math:`p_k` of its classes. Thresholds lie halfway between values, and
-    the first feature wins a tie. X may hold NaN: each split learns a side for it.
+    predicts the proportions :math:`p_k` of its classes. Thresholds lie halfway between values, and
+    the first feature wins a tie. X may hold NaN: each split learns a side for missing values.
 
     Parameters
     ----------
-    criterion : {"gini", "entropy", "log_loss"}
-        The impurity. "log_loss" is another name for the entropy.
-    max_depth, max_leaf_nodes : int or None
-        Limits on the size of the tree.
-    min_samples_split, min_samples_leaf : int or float
-        The fewest rows that a node needs to be split, and that a leaf may hold, whatever their
-        weights. A float is a share of all the rows.
-    min_weight_fraction_leaf : float
-        The smallest share of the total weight that a leaf may hold.
-    max_features : int, float, "sqrt", "log2" or None
-        How many features each node draws at random. It draws more if none of them can split it.
-    min_impurity_decrease : float
-        A split is made only if its gain times the node's share of the weight reaches this.
-    class_weight : dict, "balanced" or None
-        Multiplies the weights of each class's rows.
-    random_state : int, RandomState or None
-        Seeds the draws of `max_features`. Nothing else is random.
+    $classification_criterion
+    $size_limits
+    $class_weight
+    $tree_seed
+
+    Attributes
+    ----------
+    $classes_
+    $tree_attributes
+
+    Notes
+    -----
+    $replay
 
     Examples
     --------
@@ -138,27 +220,49 @@ class DecisionTreeClassifier(ClassifierMixin, DecisionTree):
         max_features: float | str | None = None,
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
+        ccp_alpha: float = 0.0,
         class_weight: dict[Any, float] | str | None = None,
         random_state: Any = None,
     ) -> None:
         keep_parameters(self, locals())
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """The share of each class in the leaf that each row reaches."""
+        """Give the class proportions in the leaf that each example reaches.
+
+        $returns_probabilities
+        """
         return self._leaf_values(X)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """The heaviest class of the leaf that each row reaches."""
+        """Predict the class with the most weight in the leaf that each example reaches.
+
+        $returns_labels
+        """
         winners = self._leaf_values(X).argmax(axis=1)
         return self.classes_[winners]
 
 
+@docs
 class DecisionTreeRegressor(RegressorMixin, DecisionTree):
-    r"""A tree whose leaves answer with their mean, and whose splits lower the variance the most.
+    r"""A tree whose leaves predict their mean, and whose splits lower the variance the most.
 
-    A split that sends the share :math:`s` of a node's weight left lowers its variance by
-    :math:`s(1 - s)(\bar y_L - \bar y_R)^2`. The parameters are those of `DecisionTreeClassifier`,
-    except that `criterion` is "squared_error" (or "variance", which means the same).
+    A split that sends the fraction :math:`q` of a node's weight left lowers its variance by
+    :math:`q(1 - q)(\bar y_L - \bar y_R)^2`. Thresholds, ties and missing values are treated as in
+    `DecisionTreeClassifier`.
+
+    Parameters
+    ----------
+    $regression_criterion
+    $size_limits
+    $tree_seed
+
+    Attributes
+    ----------
+    $tree_attributes
+
+    Notes
+    -----
+    $replay
 
     Examples
     --------
@@ -178,12 +282,16 @@ class DecisionTreeRegressor(RegressorMixin, DecisionTree):
         max_features: float | str | None = None,
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
+        ccp_alpha: float = 0.0,
         random_state: Any = None,
     ) -> None:
         keep_parameters(self, locals())
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """The mean target of the leaf that each row reaches."""
+        """Predict the mean training target in the leaf that each example reaches.
+
+        $returns_numbers
+        """
         return self._leaf_values(X)[:, 0]
 
 

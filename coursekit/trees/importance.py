@@ -8,9 +8,9 @@ from coursekit.trees.tree import LEAF, Tree
 
 
 def impurity_importances(trees: Iterable[Tree], n_features: int) -> np.ndarray:
-    """Each feature's share of the impurity that a tree's splits removed, averaged over trees.
+    """Each feature's fraction of the impurity that a tree's splits removed, averaged over trees.
 
-    It is measured on the training rows, so it flatters features with many distinct values.
+    It is measured on the training rows, so it favours features with many distinct values.
     """
     total = np.zeros(n_features)
     for tree in trees:

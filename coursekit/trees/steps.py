@@ -1,62 +1,31 @@
-"""A tree's growth, split by split. Each step is a view of the finished tree's first nodes."""
+"""The steps of a decision tree: a replay of its splits, in the order in which they were made.
 
-from dataclasses import dataclass, fields
-from functools import cached_property
+Compiled code grows the whole tree first, because a return to Python after each split would take
+longer than most splits do. Split k made the nodes 2k − 1 and 2k, so the first nodes of the
+finished tree are the tree as it was at an earlier time.
+"""
+
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from coursekit.tracing import Step
-from coursekit.trees.compiling import outer_loop
-from coursekit.trees.growth import pop, push
-from coursekit.trees.impurity import VARIANCE
-from coursekit.trees.sorting import move_gaps_first, same, sort_columns
-from coursekit.trees.splits import allowed_cuts, measure, new_tally, sweep, threshold_at
+from coursekit.trees.exact.criterion import NO_SPLIT, sweep
+from coursekit.trees.exact.grower import start_root
+from coursekit.trees.exact.splitter import allowed_splits, list_pair, measure_node, set_rule
+from coursekit.trees.exact.table import SortedTable, is_falling
+from coursekit.trees.exact.workspace import new_workspace
+from coursekit.trees.params import TreeParams
 from coursekit.trees.text import Names
-from coursekit.trees.tree import LEAF, Tree
-
-
-def best_first(tree: Any) -> Tree:
-    """The same tree, numbered as if each split had been the most useful one on offer.
-
-    A node's split does not depend on when it is made, and growing in this order would be slower.
-    """
-    order, left = np.zeros(tree.n_nodes, np.int64), np.full(tree.n_nodes, LEAF, np.int32)
-    _rank_nodes(tree.left, tree.weight * tree.gain, np.empty((tree.n_leaves, 2)), order, left)
-    moved = {name: array.take(order, axis=0) for name, array in _arrays(tree).items()}
-    return Tree(**moved | {"left": left})
-
-
-@outer_loop
-def _rank_nodes(
-    old_left: np.ndarray, merit: np.ndarray, queue: np.ndarray, order: np.ndarray, left: np.ndarray
-) -> None:
-    n_queued: Any = np.int64(0)
-    for node in range(len(order)):
-        if old_left[order[node]] != LEAF:
-            push(queue, n_queued, merit[order[node]], node)
-            n_queued += 1
-        if node % 2 == 0 and n_queued:  # both new children are queued, so make the next split
-            n_queued -= 1
-            parent = pop(queue, n_queued)
-            left[parent] = node + 1
-            order[node + 1], order[node + 2] = old_left[order[parent]], old_left[order[parent]] + 1
-
-
-def _arrays(tree: Tree) -> dict[str, np.ndarray]:
-    return {field.name: getattr(tree, field.name) for field in fields(tree)}
+from coursekit.trees.tree import LEAF, Tree, subtree
 
 
 def first_splits(tree: Tree, n_splits: int) -> Tree:
-    """A grown tree as it stood after `n_splits` splits."""
-    n_nodes = 2 * n_splits + 1
-    if n_nodes == tree.n_nodes:
+    """A grown tree as it was after `n_splits` splits."""
+    if n_splits == tree.n_leaves - 1:
         return tree
-    part = {name: array[:n_nodes].copy() for name, array in _arrays(tree).items()}
-    later = part["left"] >= n_nodes
-    part["feature"][later] = part["left"][later] = LEAF
-    part["threshold"][later] = part["gain"][later] = part["missing_left"][later] = 0
-    return Tree(**part)
+    return subtree(tree, (tree.left != LEAF) & (tree.left < 2 * n_splits))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,29 +34,26 @@ class Candidates:
 
     feature: np.ndarray
     threshold: np.ndarray
-    missing_left: np.ndarray  # a feature with gaps in this node is swept once each way
+    missing_left: np.ndarray  # missing values in the node are tried on each side
     gain: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
-class Growth:
-    """What all the steps of one fit share: the data, the rules and the finished tree."""
+class Replay:
+    """What all the steps of one fit share: the training data, and the finished tree."""
 
-    X: np.ndarray
+    table: SortedTable
+    params: TreeParams
     targets: np.ndarray
     weights: np.ndarray
-    rules: Any
     feature_names: Names
     tree: Any
-
-    @cached_property
-    def parents(self) -> np.ndarray:
-        """The node that each split divided."""
-        inner = np.flatnonzero(self.tree.left != LEAF)
-        return inner[self.tree.left[inner].argsort()]
+    leaves: np.ndarray  # of the training rows
 
     def describe(self, n_splits: int) -> dict[str, Any]:
-        tree, node = self.tree, int(self.parents[n_splits - 1]) if n_splits else 0
+        """The fields of a step."""
+        tree = self.tree
+        node = int(tree.parents[2 * n_splits]) if n_splits else 0
         return {
             "node": node,
             "depth": int(tree.depths[node]),
@@ -100,28 +66,29 @@ class Growth:
             "gain": float(tree.gain[node]) if n_splits else 0.0,
         }
 
-    def candidates(self, rows: np.ndarray) -> Candidates:
-        rules, X, n_rows = self.rules, self.X[rows], len(rows)
-        orders, targets, weights = sort_columns(X.T)[0], self.targets[rows], self.weights[rows]
-        value = np.empty(rules.n_outputs)
-        tally = new_tally(0 if rules.criterion == VARIANCE else rules.n_outputs)
-        terms, gains, moved = np.empty((n_rows, 2)), np.empty(n_rows), np.empty_like(orders[0])
-        weight, impurity = measure(
-            orders[0], targets, weights, rules.criterion, value, terms, tally
-        )
-        min_share = rules.min_leaf_share * self.tree.weight[0] / weight
-        found = []
-        for feature, (x, gaps_last) in enumerate(zip(X.T, orders, strict=True)):
-            n_gaps = move_gaps_first(x, gaps_last, moved)
-            for n_gaps_left, order in {n_gaps: moved, 0: gaps_last}.items():
-                sweep(order, terms, rules.criterion, impurity, tally, gains)
-                first, stop = allowed_cuts(order, terms, rules.min_samples_leaf, min_share)
-                for cut in range(max(first, n_gaps_left), stop):
-                    if not same(low := x[order[cut]], high := x[order[cut + 1]]):
-                        gain = max(gains[cut], 0.0)
-                        found.append((feature, threshold_at(low, high), n_gaps_left > 0, gain))
-        table = np.array(sorted(found), dtype="i8, f8, ?, f8")
-        return Candidates(*(table[f"f{k}"] for k in range(4)))
+    def candidates(self, node: int) -> Candidates:
+        """Make the node the root of a new tree, and keep every gain that its sweeps compute."""
+        table, tree = self.table, self.tree
+        least = self.params.min_weight_fraction_leaf * tree.weight[0] / tree.weight[node]
+        params = self.params._replace(min_weight_fraction_leaf=least)
+        work = new_workspace(table, len(self.targets), tree.value.shape[1], max_leaves=1)
+        start_root(table, work, self.targets, self.weights * tree.is_below(node)[self.leaves])
+        root, value, found = work.nodes[0], work.values[0], {}
+        measure_node(root, value, params, work)
+        for feature in range(len(table.defaults)):
+            for index in range(table.first_list[feature], table.first_list[feature + 1]):
+                rising, falling = list_pair(root, index, table, work)
+                entries = falling if is_falling(index) else rising
+                sweep(entries, value, root.impurity, params.criterion, work)
+                for k in range(*allowed_splits(root, entries, params, work)):
+                    if work.gains[k] != NO_SPLIT:
+                        root.best_feature, root.best_list, root.n_moved = feature, index, k + 1
+                        set_rule(root, rising, falling, table)
+                        if root.threshold > -np.inf:  # or it is the split at +∞, with sides swapped
+                            found[feature, root.threshold, bool(root.missing_left)] = work.gains[k]
+        columns = [("feature", "i8"), ("threshold", "f8"), ("missing_left", "?"), ("gain", "f8")]
+        splits = np.array([(*rule, found[rule]) for rule in sorted(found)], columns)
+        return Candidates(**{name: splits[name] for name, _ in columns})
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -143,32 +110,29 @@ class TreeStep(Step):
     missing_left: bool
     gain: float
 
-    def __init__(self, n_splits: int, growth: Growth) -> None:
-        known = self.__dict__
-        known["n_splits"] = n_splits
-        known["_growth"] = growth
+    def __init__(self, n_splits: int, replay: Replay) -> None:
+        self.__dict__.update(n_splits=n_splits, _replay=replay)
 
     def __getattr__(self, name: str) -> Any:
         if name not in self.__dataclass_fields__:
             raise AttributeError(f"A TreeStep has no {name!r}.")
-        self.__dict__.update(self._growth.describe(self.n_splits))
+        self.__dict__.update(self._replay.describe(self.n_splits))
         return self.__dict__[name]
 
     @property
     def tree(self) -> Tree:
         """The tree after this split."""
-        return first_splits(self._growth.tree, self.n_splits)
+        return first_splits(self._replay.tree, self.n_splits)
 
     @property
     def rows(self) -> np.ndarray:
         """The training rows in `node`."""
-        growth = self._growth
-        before = first_splits(growth.tree, max(self.n_splits - 1, 0))
-        return np.flatnonzero((before.apply(growth.X) == self.node) & (growth.weights > 0))
+        replay = self._replay
+        return np.flatnonzero(replay.tree.is_below(self.node)[replay.leaves] & (replay.weights > 0))
 
     def candidates(self) -> Candidates:
         """Every allowed split of `node` with its gain, from the sweep that training used.
 
         With `max_features`, training saw only some of these features.
         """
-        return self._growth.candidates(self.rows)
+        return self._replay.candidates(self.node)

@@ -2,30 +2,57 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
 
 from coursekit.checks import check_number
-from coursekit.trees.compiling import outer_loop
+from coursekit.docstrings import shared_docs
+from coursekit.trees.predict import BLOCK_SIZE, LEAF, add_values, traverse
 from coursekit.trees.text import Names, rule_text, tree_text
-from coursekit.trees.walking import LEAF, Walker
 
-__all__ = ["LEAF", "Tree", "sum_trees", "threshold_between"]
+__all__ = ["LEAF", "Tree", "subtree", "sum_trees"]
 ROWS_PER_THREAD = 2000  # fewer are predicted before a thread has started
+text_docs = shared_docs(
+    feature_names="""
+        feature_names : sequence of str, optional
+            A name for each feature.
+        """,
+    shown_depth="""
+        max_depth : int, optional
+            How many levels to show. By default all are shown.
+        """,
+    text="""
+        str
+            One line for each branch. Thresholds are never rounded.
+        """,
+)
 
 
+@text_docs
 @dataclass(frozen=True, eq=False)
 class Tree:
     """A binary tree as parallel arrays, with one entry for each node. Node 0 is the root.
 
-    A row goes to `left[node]` if its `feature[node]` is at most `threshold[node]`, and otherwise
-    to the node just after that one. A missing value goes left if `missing_left[node]`. At a leaf,
-    `feature` is `LEAF` and `value[node]` is the answer: one number for each output.
-
-    A grower may also record each node's training `weight`, its `impurity`, and the `gain` of
-    its split, which is 0 at a leaf.
+    Parameters
+    ----------
+    feature : ndarray of shape (n_nodes,)
+        The feature that each node asks about, or −1 at a leaf.
+    threshold : ndarray of shape (n_nodes,)
+        An example goes to the left child if its feature is at most this.
+    missing_left : ndarray of shape (n_nodes,)
+        Whether an example whose feature is missing goes to the left child.
+    left : ndarray of shape (n_nodes,)
+        The left child, or −1 at a leaf. The right child is `left + 1`.
+    value : ndarray of shape (n_nodes, n_outputs)
+        What the node predicts as a leaf.
+    weight : ndarray of shape (n_nodes,), optional
+        The total weight of the node's training examples. In XGBoost it is H.
+    impurity : ndarray of shape (n_nodes,), optional
+        The impurity of those examples.
+    gain : ndarray of shape (n_nodes,), optional
+        The gain of the node's split, or 0 at a leaf.
     """
 
     feature: np.ndarray  # int32
@@ -39,10 +66,12 @@ class Tree:
 
     @property
     def n_nodes(self) -> int:
+        """The number of nodes, leaves included."""
         return len(self.feature)
 
     @property
     def n_leaves(self) -> int:
+        """The number of leaves."""
         return (self.n_nodes + 1) // 2
 
     @cached_property
@@ -51,28 +80,93 @@ class Tree:
         return int(self.feature.max()) + 1
 
     @cached_property
+    def parents(self) -> np.ndarray:
+        """The parent of each node. The root has −1."""
+        parents, inner = np.full(self.n_nodes, -1), np.flatnonzero(self.feature != LEAF)
+        parents[self.left[inner]] = parents[self.left[inner] + 1] = inner
+        return parents
+
+    @cached_property
     def depths(self) -> np.ndarray:
-        """How many questions lead to each node."""
-        depths, level = np.zeros(self.n_nodes, np.int64), np.array([0])
-        while len(parents := level[self.feature[level] != LEAF]):
-            level = np.concatenate([self.left[parents], self.left[parents] + 1])
-            depths[level] = depths[parents[0]] + 1
-        return depths
+        """How many splits lie above each node."""
+        return self._depths_below(0)
 
     @property
     def depth(self) -> int:
+        """The depth of the deepest leaf."""
         return int(self.depths.max())
 
+    def is_below(self, node: int) -> np.ndarray:
+        """Mark the branch that starts at a node.
+
+        Parameters
+        ----------
+        node : int
+            The top of the branch.
+
+        Returns
+        -------
+        ndarray of shape (n_nodes,)
+            True for that node and for all its descendants.
+        """
+        return self._depths_below(node) >= 0
+
+    def _depths_below(self, top: int) -> np.ndarray:
+        depths, level, depth = np.full(self.n_nodes, -1), np.array([top]), 0
+        while len(level):
+            depths[level], left = depth, self.left[level[self.feature[level] != LEAF]]
+            level, depth = np.concatenate([left, left + 1]), depth + 1
+        return depths
+
     def apply(self, X: np.ndarray) -> np.ndarray:
-        """The leaf that each row of X reaches."""
-        return Walker(_table(X, self.n_columns)).find_leaves(self).astype(np.int64)
+        """Find the leaf that each example reaches.
+
+        Parameters
+        ----------
+        $X
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The number of each leaf.
+        """
+        return self._leaves(_table(X, self.n_columns)).astype(np.int64)
+
+    def _leaves(self, X: np.ndarray) -> np.ndarray:
+        leaves, active = np.empty(len(X), np.uint32), np.empty(BLOCK_SIZE, np.uint32)
+        traverse(X, self.feature, self.threshold, self.missing_left, self.left, leaves, active)
+        return leaves
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        """The value of the leaf that each row of X reaches."""
+        """Look up the value of the leaf that each example reaches.
+
+        Parameters
+        ----------
+        $X
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_outputs)
+            One row of `value` for each example.
+        """
         return self.value.take(self.apply(X), axis=0)
 
     def rule(self, node: int = 0, feature_names: Names = None, *, left: bool = True) -> str:
-        """What sends a row from `node` to its left child, or else to its right one."""
+        """Say what sends an example from a node to one of its children.
+
+        Parameters
+        ----------
+        node : int, default=0
+            A node that is not a leaf.
+        $feature_names
+        left : bool, default=True
+            Whether to describe the way to the left child, or else to the right one.
+
+        Returns
+        -------
+        str
+            A condition, such as "x[0] ≤ 2.5".
+        """
         node = check_number("node", node, at_least=0, below=self.n_nodes, whole=True)
         if self.feature[node] == LEAF:
             raise ValueError(f"Node {node} is a leaf, so it has no rule.")
@@ -81,7 +175,19 @@ class Tree:
     def to_text(
         self, feature_names: Names = None, class_names: Names = None, max_depth: int | None = None
     ) -> str:
-        """The rules as an indented list, down to `max_depth`. Thresholds are never rounded."""
+        """Write the rules as an indented list.
+
+        Parameters
+        ----------
+        $feature_names
+        class_names : sequence, optional
+            A name for each class. Without them, a leaf shows its numbers.
+        $shown_depth
+
+        Returns
+        -------
+        $text
+        """
         return tree_text(self, feature_names, class_names, max_depth)
 
     def __repr__(self) -> str:
@@ -89,6 +195,18 @@ class Tree:
             return "1 leaf"
         root = rule_text(self, 0, None, left=True)
         return root if self.n_nodes == 3 else f"{root}, … ({self.n_leaves} leaves)"
+
+
+def subtree(tree: Tree, is_split: np.ndarray) -> Tree:
+    """The tree with only the marked splits. The ancestors of a marked node must be marked too."""
+    kept = is_split[tree.parents]
+    kept[0] = True
+    arrays = {field.name: getattr(tree, field.name)[kept] for field in fields(tree)}
+    arrays["left"] = (kept.cumsum() - 1).astype(np.int32)[arrays["left"]]
+    at_leaf = {"feature": LEAF, "left": LEAF, "threshold": 0.0, "missing_left": False, "gain": 0.0}
+    for name, value in at_leaf.items():
+        arrays[name][~is_split[kept]] = value
+    return Tree(**arrays)
 
 
 def sum_trees(
@@ -114,9 +232,9 @@ def sum_trees(
 
     def add_up(rows: np.ndarray, totals: np.ndarray) -> None:
         for start in range(0, len(rows), chunk):
-            walker, sums = Walker(rows[start : start + chunk]), totals[start : start + chunk]
+            part, sums = rows[start : start + chunk], totals[start : start + chunk]
             for tree, scale in zip(trees, factors, strict=True):
-                walker.add(tree, scale, sums)
+                add_values(tree.value, tree._leaves(part), scale, sums)
 
     if n_parts == 1:
         add_up(X, total)
@@ -131,14 +249,3 @@ def _table(X: np.ndarray, n_columns: int) -> np.ndarray:
     if X.ndim != 2 or X.shape[1] < n_columns:
         raise ValueError(f"X must be a table of at least {n_columns} columns.")
     return X
-
-
-@outer_loop
-def threshold_between(low: float, high: float) -> float:
-    """A threshold that keeps `low` on the left and `high` on the right: halfway, if it exists."""
-    middle = low / 2 + high / 2
-    if abs(middle) < 1e6:  # between 0.1 and 0.2 take 0.15, not 0.15000000000000002
-        decimal = np.rint(middle * 1e9) / 1e9
-        if abs(decimal - middle) <= 1e-15 * max(abs(low), abs(high)):
-            middle = decimal
-    return middle if low <= middle < high else low

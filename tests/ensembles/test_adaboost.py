@@ -35,7 +35,7 @@ def test_the_sweep_finds_the_error_of_brute_force(seed, n_classes, gaps):
         for x, cut, gaps_left in product(X.T, range(5), (False, True))
         for left, right in product(range(n_classes), repeat=2)
     )
-    stump, wrong = StumpSearch(X, y, n_classes, weights > 0).best(weights)
+    stump, wrong = StumpSearch(X, y, n_classes).best(weights)
     np.testing.assert_array_equal(wrong, stump.predict(X).argmax(axis=1) != y)
     assert weights @ wrong == pytest.approx(least)
 

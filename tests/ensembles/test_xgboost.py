@@ -12,7 +12,9 @@ from sklearn.model_selection import train_test_split
 
 from coursekit import EarlyStopping, XGBoostClassifier, XGBoostRegressor, trace
 from coursekit.datasets import load_adult, load_ames
+from coursekit.ensembles.estimators import xgboost as estimators
 from coursekit.losses import Absolute, CrossEntropy, Logistic, Loss, Squared
+from coursekit.trees.histogram.grower import HistogramGrower
 
 WORKED = [[1], [2], [3], [4]], [-10, 7, 8, -7]
 
@@ -22,11 +24,11 @@ def worked_step(**settings):
     return model, next(model.steps(*WORKED))
 
 
-def coarse_table(n_classes=0, n_rows=1500, gaps=0.0):
+def coarse_table(n_classes=0, n_rows=1500, missing=0.0):
     rng = np.random.default_rng(0)
     X = rng.integers(0, 9, (n_rows, 5)).astype(float)
     y = np.sin(X[:, 0]) + X[:, 1] * X[:, 2] / 20 + rng.normal(size=n_rows) / 2
-    X[rng.random(X.shape) < gaps] = np.nan
+    X[rng.random(X.shape) < missing] = np.nan
     return X, pd.qcut(y, n_classes, labels=False) if n_classes else y
 
 
@@ -67,11 +69,16 @@ def test_candidates_say_which_ones_the_rules_forbid():
 @pytest.mark.parametrize("n_classes", [0, 2, 3])
 @pytest.mark.parametrize(
     "settings",
-    [{}, {"reg_lambda": 0.0, "min_child_weight": 10}, {"gamma": 0.7, "max_depth": 0}],
+    [
+        {},
+        {"reg_lambda": 0.0, "min_child_weight": 10},
+        {"gamma": 0.7, "max_depth": 0},
+        {"reg_alpha": 2.5},
+    ],
 )
-@pytest.mark.parametrize("gaps", [0.0, 0.15])
-def test_training_predictions_agree_with_the_library(n_classes, settings, gaps):
-    X, y = coarse_table(n_classes, gaps=gaps)
+@pytest.mark.parametrize("missing", [0.0, 0.15])
+def test_training_predictions_agree_with_the_library(n_classes, settings, missing):
+    X, y = coarse_table(n_classes, missing=missing)
     weights = np.random.default_rng(1).uniform(0.5, 2, len(y))
     settings = {"n_estimators": 15, "max_depth": 4, "gamma": 0.0, **settings}
     settings["base_score"] = 0.4 if n_classes == 3 else None  # its default changed in version 3.1
@@ -132,6 +139,7 @@ def test_a_classifiers_function_gets_labels_0_and_1():
         ({"objective": "binary:logistic"}, "objective must be one of"),
         ({"objective": Squared}, "an instance of Loss"),
         ({"reg_lambda": -1}, "reg_lambda"),
+        ({"reg_alpha": -1}, "reg_alpha"),
         ({"gamma": -1}, "gamma"),
         ({"max_bin": 257}, "max_bin.*256"),
         ({"colsample_bytree": 0}, "colsample_bytree"),
@@ -177,28 +185,42 @@ def test_row_sampling_grows_from_the_sample_and_moves_every_row():
     np.testing.assert_allclose(run[-1].scores, model.predict(X))
 
 
-@pytest.mark.parametrize(
-    "settings", [{}, {"max_depth": 0, "subsample": 0.7, "colsample_bylevel": 0.5}, {"max_depth": 1}]
-)
-def test_threads_change_nothing_and_end_with_the_fit(settings):
-    rng = np.random.default_rng(0)
-    X = np.where(rng.random((30_000, 21)) < 0.05, np.nan, rng.normal(size=(30_000, 21)))
-    y, threads = np.nansum(X[:, :3] ** 3, axis=1), []
-    before = threading.active_count()
-    one, three = (
-        XGBoostRegressor(2 if settings else 10, n_jobs=n_jobs, random_state=0, **settings).fit(
-            X, y, hooks=[lambda step: threads.append(threading.active_count())]
-        )
-        for n_jobs in (1, 3)
+def test_threads_change_nothing_and_end_with_the_fit(monkeypatch):
+    X, y = coarse_table(3, missing=0.1)
+    monkeypatch.setattr(estimators, "CELLS_FOR_THREADS", 0)
+    threads, grow, before = set(), HistogramGrower.grow, threading.active_count()
+    monkeypatch.setattr(
+        HistogramGrower, "grow", lambda *task: threads.add(threading.get_ident()) or grow(*task)
     )
-    assert max(threads) > before == threading.active_count()
-    np.testing.assert_array_equal(one.predict(X), three.predict(X))
-    for (a,), (b,) in zip(one.estimators_, three.estimators_, strict=True):
-        for name in ("feature", "threshold", "missing_left", "left", "value", "gain"):
-            np.testing.assert_array_equal(getattr(a, name), getattr(b, name))
+    settings = {"subsample": 0.7, "colsample_bylevel": 0.5, "random_state": 0}
+    one, three = (XGBoostClassifier(5, n_jobs=n, **settings).fit(X, y) for n in (1, 3))
+    assert len(threads) > 1 and threading.active_count() == before
+    np.testing.assert_array_equal(one.predict_proba(X), three.predict_proba(X))
 
 
-def test_an_unseen_gap_follows_the_heavier_side():
+@pytest.mark.parametrize("scale", [0.2, 7.5])
+def test_scale_pos_weight_agrees_with_the_library(scale):
+    X, y = coarse_table(2)
+    weights = np.random.default_rng(1).uniform(0.5, 2, len(y))
+    settings = {"n_estimators": 10, "max_depth": 3, "base_score": 0.5, "scale_pos_weight": scale}
+    ours = XGBoostClassifier(**settings).fit(X, y, weights)
+    peer = xgboost.XGBClassifier(n_jobs=1, **settings).fit(X, y, sample_weight=weights)
+    np.testing.assert_allclose(ours.predict_proba(X), peer.predict_proba(X), atol=1e-4)
+    step = next(ours.set_params(base_score=None).steps(X, y))
+    assert ours.initial_score_ == pytest.approx(np.log(scale))  # the classes have equal sizes
+    assert step.hessians[y == 1] / step.hessians[y == 0] == pytest.approx(scale)
+    with pytest.raises(ValueError, match="scale_pos_weight needs two classes"):
+        ours.fit(*coarse_table(3))
+
+
+def test_reg_alpha_moves_each_sum_of_gradients_towards_zero():
+    _, step = worked_step(reg_alpha=7.5)  # the root's sides have G = 10 and −8, and H = 1 and 3
+    assert step.splits[0].gain == pytest.approx((2.5**2 / 2 + 0.5**2 / 4) / 2)
+    assert step.nodes["weight"].tolist() == [0, -1.25, 0.125, 2.5, 0]
+    assert step.candidates()["gain"].max() == step.splits[0].gain
+
+
+def test_an_unseen_missing_value_follows_the_heavier_side():
     for y in ([0, 0, 0, 9], [9, 0, 0, 0]):
         model = XGBoostRegressor(1, learning_rate=1, reg_lambda=0).fit(WORKED[0], y)
         assert model.predict([[np.nan]]) == pytest.approx([0])

@@ -11,18 +11,18 @@ from coursekit import DecisionTreeClassifier, DecisionTreeRegressor, Recorder, t
 KINDS = [DecisionTreeClassifier, DecisionTreeRegressor]
 
 
-def table(n_classes=0, gaps=0.0, n=500):
+def table(n_classes=0, missing=0.0, n=500):
     """Values that float32 holds exactly, and weights that keep gains from tying."""
     rng = np.random.default_rng(n_classes)
     X = rng.normal(size=(n, 5)).astype(np.float32).astype(float)
     X[:, 3] = X[:, 3] > 0.5
     y = X[:, 0] * X[:, 1] + X[:, 3] + rng.normal(size=n)
-    X[:, :3][rng.random((n, 3)) < gaps] = np.nan
+    X[:, :3][rng.random((n, 3)) < missing] = np.nan
     y = np.digitize(y, np.linspace(-1, 2, n_classes + 1)[1:-1]) if n_classes else y
     return X, y, rng.uniform(0.5, 2, n)
 
 
-@pytest.mark.parametrize("gaps", [0, 0.15])
+@pytest.mark.parametrize("missing", [0, 0.15])
 @pytest.mark.parametrize(
     ("criterion", "n_classes"),
     [("squared_error", 0), ("gini", 2), ("gini", 4), ("entropy", 2), ("entropy", 4)],
@@ -37,8 +37,8 @@ def table(n_classes=0, gaps=0.0, n=500):
         {"min_impurity_decrease": 0.012, "min_samples_leaf": 10},
     ],
 )
-def test_agrees_with_scikit_learn_where_no_gains_tie(criterion, n_classes, gaps, limits):
-    X, y, w = table(n_classes, gaps)
+def test_agrees_with_scikit_learn_where_no_gains_tie(criterion, n_classes, missing, limits):
+    X, y, w = table(n_classes, missing)
     kind, answer = KINDS[not n_classes], "predict_proba" if n_classes else "predict"
     ours = kind(criterion=criterion, **limits).fit(X, y, w)
     theirs = getattr(peer, kind.__name__)(criterion=criterion, random_state=0, **limits)
@@ -87,7 +87,7 @@ def test_steps_outlive_changes_to_the_callers_arrays_and_pickle():
 @pytest.mark.parametrize(
     "x", [1e-9 * np.arange(1, 5), 1_700_000_000 + np.arange(4), [7, 7, np.nan, np.nan]]
 )
-def test_units_offsets_and_gaps_never_hide_a_split(kind, x):
+def test_units_offsets_and_missing_never_hide_a_split(kind, x):
     assert kind(max_depth=1).fit(np.c_[x], [0, 0, 1, 1]).predict(np.c_[x]).tolist() == [0, 0, 1, 1]
 
 
@@ -124,7 +124,7 @@ def test_a_split_without_gain_opens_the_way_to_xor():
 
 
 @pytest.mark.parametrize("x", [[0, 0, 1], [0, 1, 2]])
-def test_a_gap_that_training_never_showed_follows_the_heavier_side(x):
+def test_a_missing_value_that_training_never_showed_follows_the_heavier_side(x):
     model = DecisionTreeClassifier()
     assert model.fit(np.c_[x], [0, 0, 1]).predict([[np.nan]]) == 0
     assert model.fit(np.c_[x], [0, 0, 1], [1, 1, 5]).predict([[np.nan]]) == 1

@@ -1,8 +1,5 @@
 """The compiled histogram search against a naive one that tries every split on the raw table."""
 
-import os
-import subprocess
-import sys
 from itertools import repeat
 
 import numpy as np
@@ -12,34 +9,34 @@ from hypothesis import strategies as st
 
 from coursekit.trees.histogram import inspection
 from coursekit.trees.histogram.binning import bin_table
-from coursekit.trees.histogram.gain import Rules
-from coursekit.trees.histogram.grower import (
-    ALL_FEATURES,
-    HistogramGrower,
-    histogram_of,
-    new_scratch,
-)
-from coursekit.trees.histogram.sums import SLOTS_IN_CACHE, round_to_grid
+from coursekit.trees.histogram.gain import XGBoostParams
+from coursekit.trees.histogram.grower import HistogramGrower
+from coursekit.trees.histogram.histogram import round_to_grid
 
 
-def grow(X, g, h, rules, max_bin=256):
-    grower = HistogramGrower(X, np.ones(len(X)), max_bin, rules)
-    change = np.full(len(X), np.nan)
-    return grower.grow(g, h, np.arange(len(X), dtype=np.uint32), ALL_FEATURES, 1.0, change), change
+def grow(X, g, h, params):
+    return HistogramGrower(X, np.ones(len(X)), 256, params).grow(g, h, np.arange(len(X)))
 
 
-def naive_gains(X, g, h, rules):
-    """The gain of every split that the rules allow, by (feature, rows on the left)."""
+def score(G, H, params):
+    """Minus the minimum of Gw + ½(H + λ)w² + α|w|, which is at 0 or at one of two other points."""
+    points = np.array([0, -G - params.reg_alpha, -G + params.reg_alpha]) / (H + params.reg_lambda)
+    return -min(
+        G * w + (H + params.reg_lambda) * w**2 / 2 + params.reg_alpha * abs(w) for w in points
+    )
+
+
+def naive_gains(X, g, h, params):
+    """The gain of every split that the params allow, by (feature, rows on the left)."""
     gains = {}
     for j, column in enumerate(X.T):
-        gaps = np.isnan(column)
-        for value in np.unique(column[~gaps]):
-            for left in (column <= value, (column <= value) | gaps):
+        missing = np.isnan(column)
+        for value in np.unique(column[~missing]):
+            for left in (column <= value, (column <= value) | missing):
                 sides = [(g[side].sum(), h[side].sum()) for side in (left, ~left)]
-                if not left.all() and min(H for _, H in sides) >= rules.min_child_weight:
-                    after = sum(G**2 / (H + rules.reg_lambda) for G, H in sides)
-                    before = g.sum() ** 2 / (h.sum() + rules.reg_lambda)
-                    gains[j, tuple(left)] = (after - before) / 2 - rules.gamma
+                if not left.all() and min(H for _, H in sides) >= params.min_child_weight:
+                    after = sum(score(G, H, params) for G, H in sides)
+                    gains[j, tuple(left)] = after - score(g.sum(), h.sum(), params) - params.gamma
     return gains
 
 
@@ -53,23 +50,24 @@ def sent_left(split, X):
     seed=st.integers(0, 10**6),
     n_rows=st.integers(1, 40),
     n_values=st.sampled_from([1, 2, 4, 30]),
-    gaps=st.sampled_from([0, 0.2, 0.7]),
+    missing=st.sampled_from([0, 0.2, 0.7]),
     zeros=st.sampled_from([0, 0.7]),
-    rules=st.builds(
-        Rules,
+    params=st.builds(
+        XGBoostParams,
         st.sampled_from([0.0, 1.0]),
+        st.sampled_from([0.0, 0.0, 0.5]),
         st.sampled_from([0.0, 0.3]),
         st.sampled_from([0.0, 2.0]),
         st.sampled_from([1, 3, 50]),
     ),
 )
-def test_every_node_agrees_with_a_naive_search(seed, n_rows, n_values, gaps, zeros, rules):
+def test_every_node_agrees_with_a_naive_search(seed, n_rows, n_values, missing, zeros, params):
     rng = np.random.default_rng(seed)
     X = (rng.integers(0, n_values, (n_rows, 3)) - 1.0) * (rng.random((n_rows, 3)) >= zeros)
-    X[:, 1:][rng.random((n_rows, 2)) < gaps] = np.nan
+    X[:, 1:][rng.random((n_rows, 2)) < missing] = np.nan
     g, h = rng.normal(size=n_rows), rng.uniform(0.1, 2, n_rows)
-    grown, change = grow(X, g, h, rules)
-    np.testing.assert_array_equal(change, grown.tree.predict(X)[:, 0])
+    grown, outputs = grow(X, g, h, params)
+    np.testing.assert_array_equal(outputs, grown.tree.predict(X)[:, 0])
     taken = {split.node: split for split in inspection.list_splits(grown)}
     rejected = {split.node: split for split in inspection.list_rejected(grown)}
     members = {0: np.arange(n_rows)}
@@ -78,8 +76,8 @@ def test_every_node_agrees_with_a_naive_search(seed, n_rows, n_values, gaps, zer
         rows = members[node.node]
         np.testing.assert_array_equal(inspection.rows_of(grown, node.node), rows)
         np.testing.assert_allclose([node.G, node.H], [g[rows].sum(), h[rows].sum()])
-        expected = naive_gains(X[rows], g[rows], h[rows], rules)
-        expected = expected if node.depth < rules.max_depth else {}
+        expected = naive_gains(X[rows], g[rows], h[rows], params)
+        expected = expected if node.depth < params.max_depth else {}
         allowed = [c for c in inspection.list_candidates(grown, node.node) if c.allowed]
         found = {(c.feature, tuple(sent_left(c, X[rows]))): c.gain for c in allowed}
         assert len(found) == len(allowed)
@@ -99,19 +97,18 @@ def test_every_node_agrees_with_a_naive_search(seed, n_rows, n_values, gaps, zer
 
 def test_rounded_values_add_up_the_same_in_any_order():
     rng = np.random.default_rng(0)
-    values, steps = rng.normal(size=5000) * rng.lognormal(0, 3, 5000), np.empty(5000, np.int64)
-    total, grid = round_to_grid(values, steps)
-    rounded = steps * grid
+    values, rounded = rng.normal(size=5000) * rng.lognormal(0, 3, 5000), np.empty(5000)
+    total = round_to_grid(values, rounded)
     assert {rng.permutation(rounded).cumsum()[-1] for _ in range(20)} == {total}
     assert np.abs(rounded - values).max() < 1e-15 * np.abs(values).sum()
 
 
-@pytest.mark.parametrize("n_values, n_gaps", [(256, 0), (255, 3), (2, 0)])
-def test_few_values_get_a_bin_each(n_values, n_gaps):
+@pytest.mark.parametrize("n_values, n_missing", [(256, 0), (255, 3), (2, 0)])
+def test_few_values_get_a_bin_each(n_values, n_missing):
     ranks = np.repeat(np.arange(n_values), np.arange(n_values) % 7 + 1)
-    column = np.append(1.1**ranks, list(repeat(np.nan, n_gaps)))
+    column = np.append(1.1**ranks, list(repeat(np.nan, n_missing)))
     table = bin_table(column[:, None], np.ones(len(column)), 256)
-    np.testing.assert_array_equal(table.bins[0], np.append(ranks, [n_values] * n_gaps))
+    np.testing.assert_array_equal(table.bins[0], np.append(ranks, [n_values] * n_missing))
 
 
 def test_many_values_share_bins_of_equal_weight():
@@ -133,7 +130,7 @@ def test_a_very_common_value_wastes_no_bins(common):
     assert bins[-1] not in bins[:1000]
 
 
-def test_gaps_keep_their_own_bin_beside_a_full_set_of_values():
+def test_missing_values_keep_their_own_bin_beside_a_full_set_of_values():
     column = np.append(np.arange(1000.0), np.nan)
     bins = bin_table(column[:, None], np.ones(1001), 256).bins[0]
     assert (bins[-1], bins[:-1].max()) == (255, 254)
@@ -142,39 +139,16 @@ def test_gaps_keep_their_own_bin_beside_a_full_set_of_values():
 def test_a_wide_table_of_dense_and_mostly_zero_columns():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(255, 40)) * (rng.random((255, 40)) < rng.choice([0.02, 0.3, 1], 40))
-    g, h, rules = rng.normal(size=255), np.ones(255), Rules(1.0, 0.0, 0.0, 1)
-    candidates = inspection.list_candidates(grow(X, g, h, rules)[0], 0)
-    expected = list(naive_gains(X, g, h, rules).values())
+    g, h, params = rng.normal(size=255), np.ones(255), XGBoostParams(1.0, 0.0, 0.0, 0.0, 1)
+    candidates = inspection.list_candidates(grow(X, g, h, params)[0], 0)
+    expected = list(naive_gains(X, g, h, params).values())
     np.testing.assert_allclose([c.gain for c in candidates], expected, atol=1e-10)
 
 
-def test_the_same_code_runs_without_the_compiler():
-    script = """
-import numpy as np
-from coursekit import XGBoostRegressor
-rng = np.random.default_rng(0)
-X = np.column_stack([rng.normal(size=(300, 8)), rng.choice([0, 0, 0, 1, np.nan], 300)])
-model = XGBoostRegressor(2, max_depth=3, colsample_bylevel=0.5, random_state=0)
-*_, step = model.steps(X, np.nansum(X, axis=1))
-result = [model.predict(X).tolist(), step.candidates(1)["gain"].tolist()]
-"""
-    here = {}
-    exec(script, here)
-    command = [sys.executable, "-W", "error::RuntimeWarning", "-c", script + "print(result)"]
-    environment = {**os.environ, "NUMBA_DISABLE_JIT": "1"}
-    run = subprocess.run(command, env=environment, capture_output=True, text=True)
-    assert run.stdout.strip() == str(here["result"]), run.stderr
-
-
-@pytest.mark.parametrize("n_features", [1, 9, 12])
-def test_small_and_large_histograms_hold_the_plain_sums(n_features):
-    rng = np.random.default_rng(n_features)
-    table = bin_table(rng.normal(size=(4600, n_features)), np.ones(4600), 256)
-    assert (table.n_slots > SLOTS_IN_CACHE) == (n_features > 1)
-    g, h = rng.integers(-99, 99, size=(2, 4600))
-    rows = np.flatnonzero(rng.random(4600) < 0.9).astype(np.uint32)
-    histogram = histogram_of(table, rows, g, h, new_scratch(table, 1))
-    for first, bins in zip(table.features["first_slot"], table.bins[:, rows], strict=True):
-        sums = histogram[first : first + 257]
-        np.testing.assert_array_equal(sums["G"], np.bincount(bins, g[rows], 257))
-        np.testing.assert_array_equal(sums["H"], np.bincount(bins, h[rows], 257))
+def test_a_table_with_more_slots_than_two_bytes_can_number():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(256, 260))
+    g = np.where(X[:, -1] > 0.3, 1.0, -1.0)
+    grown, outputs = grow(X, g, np.ones(256), XGBoostParams(0.0, 0.0, 0.0, 0.0, 1))
+    assert grown.table.n_slots > 2**16
+    np.testing.assert_array_equal(outputs, -g)

@@ -39,13 +39,13 @@ def goes_left(x, threshold, missing_left):
 
 @st.composite
 def problems(draw):
-    """Small tables with ties, gaps, constant and two-valued columns, and rows of no weight."""
+    """Small tables with ties, missing, constant and two-valued columns, and rows of no weight."""
     rng, n = np.random.default_rng(draw(st.integers(0, 10**6))), draw(st.integers(2, 22))
     kinds = st.tuples(st.sampled_from([1, 2, 2, 3, 5, 1000]), st.sampled_from([0, 0, 0.3]))
     X = np.column_stack(
         [
-            np.where(rng.random(n) < gaps, np.nan, rng.integers(levels, size=n) / 10 - 0.1)
-            for levels, gaps in draw(st.lists(kinds, min_size=1, max_size=4))
+            np.where(rng.random(n) < missing, np.nan, rng.integers(levels, size=n) / 10 - 0.1)
+            for levels, missing in draw(st.lists(kinds, min_size=1, max_size=4))
         ]
     )
     criterion = draw(st.sampled_from(["gini", "entropy", "squared_error"]))
@@ -76,7 +76,7 @@ def test_every_split_is_the_best_and_every_leaf_has_none(problem):
         assert step.weight == pytest.approx(w[rows].sum())
         found = step.candidates()
         listed = zip(found.feature, found.threshold, found.missing_left, found.gain, strict=True)
-        gains = {(j, goes_left(X[rows, j], t, gaps)): gain for j, t, gaps, gain in listed}
+        gains = {(j, goes_left(X[rows, j], t, missing)): gain for j, t, missing, gain in listed}
         assert len(gains) == len(found.gain)
         assert gains == pytest.approx(expected, abs=1e-9)
     leaves = model.apply(X)
@@ -118,8 +118,8 @@ def test_each_feature_is_drawn_equally_often():
     trees = [grower.grow(y, np.ones(9), seed) for seed in range(1500)]
     for node in (0, 1):
         drawn = np.array([tree.feature[node] for tree in trees])
-        shares = np.bincount(drawn[drawn != LEAF]) / (drawn != LEAF).sum()
-        np.testing.assert_allclose(shares, 0.2, atol=0.05)
+        proportions = np.bincount(drawn[drawn != LEAF]) / (drawn != LEAF).sum()
+        np.testing.assert_allclose(proportions, 0.2, atol=0.05)
 
 
 def test_a_grower_refuses_what_it_cannot_use():

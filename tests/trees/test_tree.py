@@ -18,8 +18,8 @@ def walk(tree, row):
 
 
 def test_impurities_of_known_mixtures():
-    shares = np.array([0.5, 0.25, 0.25, 0])
-    assert (gini(shares), entropy(shares)) == (0.625, 1.5)
+    proportions = np.array([0.5, 0.25, 0.25, 0])
+    assert (gini(proportions), entropy(proportions)) == (0.625, 1.5)
 
 
 def test_a_sum_of_trees_equals_walking_each_row_down_each():
@@ -48,7 +48,7 @@ def test_the_shown_rule_is_the_applied_rule(pair):
     assert model.predict(asked).tolist() == ["low", "high", "low", "high"]
 
 
-def test_the_text_names_features_classes_and_gaps():
+def test_the_text_names_features_classes_and_missing():
     X = pd.DataFrame({"age": [0.1, 0.1, 0.2, 0.2, 0.2], "mass": [7, 7, 7, 7, np.nan]})
     model = DecisionTreeClassifier().fit(X, list("aabcd"))
     assert model.to_text().splitlines() == [

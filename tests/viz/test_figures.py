@@ -10,7 +10,7 @@ import pytest
 from coursekit import viz
 from coursekit.ensembles.adaboost import reweight
 from coursekit.optimize import gradient_descent
-from coursekit.trees.stump import sweep_two_classes
+from coursekit.trees.exact.criterion import sweep_two_classes
 from coursekit.viz.canvas import Canvas
 from coursekit.viz.explorer import Explorer
 from coursekit.viz.marks import classes_in_plane, spaced

@@ -22,8 +22,7 @@ from coursekit.inputs import require_two_classes
 from coursekit.losses import softmax
 from coursekit.tracing import Steps
 from coursekit.tracing.driver import relay
-from coursekit.trees.inputs import tree_data
-from coursekit.trees.settings import LARGEST_SEED, seed_from
+from coursekit.trees.inputs import LARGEST_SEED, seed_from, tree_data
 from coursekit.trees.stump import StumpSearch
 from coursekit.trees.tree import Tree, sum_trees
 
@@ -99,7 +98,7 @@ class AdaBoostClassifier(ScoringClassifier):
         n_classes = len(self.classes_)
         fit: Callable[[np.ndarray], tuple[Any, np.ndarray]]
         if self.estimator is None:
-            fit = StumpSearch(X, labels, n_classes, kept=weights > 0).best
+            fit = StumpSearch(X, labels, n_classes).best
         else:
             fit = self._copy_fitter(X, self.classes_[labels], weights)
         self.estimators_ = []

@@ -28,10 +28,9 @@ from coursekit.inputs import class_factors, prediction_data
 from coursekit.parallel import count_threads, count_workers, parallel_map
 from coursekit.tracing import Steps
 from coursekit.tracing.driver import relay
-from coursekit.trees.grower import TreeGrower
+from coursekit.trees.exact.grower import TreeGrower
 from coursekit.trees.importance import impurity_importances
-from coursekit.trees.inputs import held_out_data, tree_data
-from coursekit.trees.settings import seed_from
+from coursekit.trees.inputs import held_out_data, seed_from, tree_data
 from coursekit.trees.tree import Tree, sum_trees
 
 # How much work, in cells of X, a worker takes at a time. Less would not repay handing it over.
@@ -84,7 +83,7 @@ class BaggedEnsemble(AdditiveEnsemble):
             run = bagging(draw, fit, n_estimators, score, workers)
         else:
             n_classes = self._n_outputs if is_classifier(self) else 0
-            grower = TreeGrower(X, n_classes, n_threads=count_threads(self.n_jobs), **params)
+            grower = TreeGrower(X, n_classes, **params)
             run = random_forest(grower, y.astype(float), scales, draw, n_estimators, score, workers)
         return (yield from relay(run, self._keep))
 

@@ -12,7 +12,7 @@ from coursekit.trees.decision_tree import (
     DecisionTreeRegressor,
     keep_parameters,
 )
-from coursekit.trees.settings import count_features, settings_of
+from coursekit.trees.params import count_features, tree_parameters
 
 BAGGING_DOCS = {
     "sample_weights": """
@@ -110,7 +110,7 @@ class Bagging(BaggedEnsemble):
         if type(base) is not tree or getattr(base, "class_weight", None) is not None:
             check_base_learner("estimator", base, is_classifier(self))
             return None
-        params = settings_of(base)
+        params = tree_parameters(base)
         per_node = count_features(params["max_features"], self._features_per_learner())
         return params | {"max_features": per_node}
 

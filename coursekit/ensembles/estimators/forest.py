@@ -6,7 +6,7 @@ from coursekit.docstrings import shared_docs
 from coursekit.ensembles.estimators.bagged import BaggedClassifier, BaggedEnsemble, BaggedRegressor
 from coursekit.ensembles.estimators.bagging import BAGGING_DOCS
 from coursekit.trees.decision_tree import keep_parameters
-from coursekit.trees.settings import settings_of
+from coursekit.trees.params import tree_parameters
 
 docs = shared_docs(
     **BAGGING_DOCS,
@@ -22,7 +22,7 @@ class Forest(BaggedEnsemble):
     """Bagged trees, whose hyperparameters are the forest's own."""
 
     def _tree_params(self) -> dict[str, Any]:
-        return settings_of(self)
+        return tree_parameters(self)
 
 
 @docs

@@ -30,8 +30,9 @@ from coursekit.losses import (
 )
 from coursekit.tracing import Steps
 from coursekit.trees.decision_tree import keep_parameters
-from coursekit.trees.grower import TreeGrower
-from coursekit.trees.settings import LARGEST_SEED, settings_of
+from coursekit.trees.exact.grower import TreeGrower
+from coursekit.trees.inputs import LARGEST_SEED
+from coursekit.trees.params import tree_parameters
 
 docs = shared_docs(
     **BOOSTER_DOCS,
@@ -76,7 +77,7 @@ class GradientBoosting(Booster):
         X, y, weights = self._begin(
             X, y, sample_weight, choose_loss("loss", self.loss, self.LOSSES)
         )
-        loss, grower = self.loss_, TreeGrower(X, **settings_of(self))
+        loss, grower = self.loss_, TreeGrower(X, **tree_parameters(self))
         seeds = self._generator().spawn(1)[0] if grower.draws_features else None
 
         def draw_seed() -> int | None:

@@ -1,46 +1,30 @@
-"""Cut each feature into a few bins, once, and list the splits that the bins allow."""
+"""Divide each feature into a few bins, once, and list the splits that the bins allow."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from coursekit.compiling import compiled
-from coursekit.trees.tree import threshold_between
+from coursekit.trees.columns import SortedColumns, sort_columns
+from coursekit.trees.compiling import inlined, kernel
+from coursekit.trees.nodes import record_dtype, threshold_between
 
-MOST_BINS = 256  # a bin's number fits in one byte
+MAX_BINS = 256  # a bin's number fits in one byte
 NO_BIN = -1
 
-# A histogram is one long array of slots: each feature's bins, and after them one slot for its gaps.
-FEATURE = np.dtype(
-    [
-        ("n_bins", np.uint32),
-        ("first_slot", np.uint32),
-        ("first_candidate", np.uint32),
-        ("n_candidates", np.uint32),
-        ("usual_bin", np.int32),  # the bin that holds most of the rows, if one does
-        ("has_gaps", np.bool_),
-    ],
-    align=True,
+# A histogram is one long array of slots: each feature's bins, and then one for its missing values.
+FEATURE = record_dtype(
+    n_bins="u4", first_slot="u4", first_candidate="u4", n_candidates="u4", default_bin="i4"
 )
 # A candidate sends the bins up to `last_bin` to the left: the values up to `threshold`.
-CANDIDATE = np.dtype(
-    [
-        ("threshold", np.float64),
-        ("feature", np.int32),
-        ("last_bin", np.uint8),
-        ("missing_left", np.bool_),
-    ],
-    align=True,
-)
+CANDIDATE = record_dtype(threshold="f8", feature="i4", last_bin="u1", missing_left="?")
 
 
 class BinnedTable(NamedTuple):
-    """A table as the grower sees it."""
+    """A table as the histogram grower sees it."""
 
-    bins: np.ndarray  # (features, rows); a gap is in the bin after the feature's last
-    slots: np.ndarray  # row i adds to the slots `offsets + slots[i]` of a histogram
-    offsets: np.ndarray
+    bins: np.ndarray  # (features, rows); a missing value is in the bin after the feature's last
+    slots: np.ndarray  # those that each row adds to, except for its default values (see `columns`)
+    row_starts: np.ndarray  # row i has `slots[row_starts[i]:row_starts[i + 1]]`
     features: np.ndarray  # of FEATURE
     candidates: np.ndarray  # of CANDIDATE
 
@@ -50,145 +34,145 @@ class BinnedTable(NamedTuple):
         return int(self.features["n_bins"].sum()) + len(self.features)
 
 
-def bin_table(
-    X: np.ndarray, weights: np.ndarray, max_bin: int, map_: Callable[..., Any] = map
-) -> BinnedTable:
-    """Bin every column of X. `map_` may share the columns among threads."""
-    n_rows, n_features = X.shape
-    bins = np.empty((n_features, n_rows), np.uint8)
-    features = np.zeros(n_features, FEATURE)
-    equal_weights = weights.min() == weights.max()
+def bin_table(X: np.ndarray, weights: np.ndarray, max_bin: int) -> BinnedTable:
+    """Bin every column of X. Rows of weight 0 have no say in where the edges are."""
+    columns = sort_columns(np.require(X, np.float64, ["C", "W"]))
+    weights, (n_rows, n_features) = np.array(weights, np.float64), X.shape
+    bins, features = np.empty((n_features, n_rows), np.uint8), np.zeros(n_features, FEATURE)
+    edges = np.empty(min(n_features * max_bin, len(columns.values) + n_features))
+    _bin_columns(columns, weights, max_bin, bins, features, edges, np.empty((2, n_rows)))
 
-    def bin_column(j: int) -> np.ndarray:
-        column = X[:, j].copy()
-        if equal_weights:  # sorting values is several times faster than sorting rows
-            values, masses = np.sort(column), weights.copy()
-        else:
-            kept = np.flatnonzero(weights)
-            order = kept[column[kept].argsort()]
-            values, masses = column[order], weights[order]
-        middle = values[len(values) // 2]  # a value that most rows share is also the median
-        n_middle = values.searchsorted(middle, "right") - values.searchsorted(middle)
-        n_values = values.searchsorted(np.nan)  # gaps sort last
-        has_gaps = bool(n_values < len(values))
-        edges = _edges(values[:n_values], masses[:n_values], min(max_bin, MOST_BINS - has_gaps))
-        n_bins = int(edges.searchsorted(np.inf)) + 1
-        assign_bins(column, edges, n_bins, bins[j])
-        usual_bin = NO_BIN
-        if 2 * n_middle > len(values):
-            usual_bin = n_bins if np.isnan(middle) else int(edges.searchsorted(middle))
-        n_candidates = 2 * n_bins - 1 if has_gaps else n_bins - 1
-        features[j] = n_bins, 0, 0, n_candidates, usual_bin, has_gaps
-        return edges[:n_bins].copy()
-
-    edges = np.concatenate(list(map_(bin_column, range(n_features))))
-    features["first_slot"] = _starts(features["n_bins"] + 1)
-    features["first_candidate"] = _starts(features["n_candidates"])
-    return BinnedTable(bins, *_slots(bins, features), features, _candidates(features, edges))
+    n_slots = int(features["first_slot"][-1] + features["n_bins"][-1]) + 1
+    slots = np.empty(len(columns.rows), np.uint16 if n_slots < 2**16 else np.uint32)
+    row_starts = np.append(0, np.bincount(columns.rows, minlength=n_rows).cumsum())
+    _write_slots(columns, bins, features, row_starts.copy(), slots)
+    return BinnedTable(bins, slots, row_starts, features, _candidates(features, edges))
 
 
-def _edges(values: np.ndarray, weights: np.ndarray, max_bin: int) -> np.ndarray:
-    """The edges between the bins of sorted values, padded to 256 with infinity."""
-    most = weights.sum() / max_bin  # however common a value is, it can use only one bin
-    n_distinct, edges = merge_equal(values, weights), np.full(MOST_BINS, np.inf)
-    weights = np.minimum(weights[:n_distinct], most, out=weights[:n_distinct])
-    find_edges(values[:n_distinct], weights, weights.sum(), max_bin, edges)
-    return edges
-
-
-@compiled
-def merge_equal(values: np.ndarray, weights: np.ndarray) -> int:
-    """Gather the distinct sorted values and their total weights at the front, and count them."""
-    n_distinct, total = 0, 0.0
-    for i in range(len(values)):
-        total += weights[i]
-        if i == len(values) - 1 or values[i] != values[i + 1]:
-            values[n_distinct], weights[n_distinct] = values[i], total
-            n_distinct, total = n_distinct + 1, 0.0
-    return n_distinct
-
-
-@compiled
-def find_edges(
-    values: np.ndarray, weights: np.ndarray, total: float, max_bin: int, edges: np.ndarray
+@kernel
+def _bin_columns(
+    columns: SortedColumns,
+    weights: np.ndarray,
+    max_bin: int,
+    bins: np.ndarray,
+    features: np.ndarray,
+    edges: np.ndarray,
+    buffers: np.ndarray,
 ) -> None:
-    """Put edges between distinct values, so that the bins weigh about the same.
+    """Fill `bins` and `features`. `edges` gets each bin's upper edge, feature after feature."""
+    total_weight, n_weighted, n_edges, n_candidates = 0.0, 0, 0, 0
+    for weight in weights:
+        total_weight, n_weighted = total_weight + weight, n_weighted + (weight > 0)
+    for j in range(len(features)):
+        values = columns.values[columns.starts[j] : columns.starts[j + 1]]
+        rows = columns.rows[columns.starts[j] : columns.starts[j + 1]]
+        default, default_weight, n_default = columns.defaults[j], total_weight, n_weighted
+        has_missing = False
+        for k in range(len(rows)):
+            default_weight -= weights[rows[k]]
+            n_default -= weights[rows[k]] > 0
+            has_missing |= np.isnan(values[k]) and weights[rows[k]] > 0
+        default_weight = max(default_weight, 1e-300) if n_default else 0.0
+        n = merge_equal(values, rows, weights, default, default_weight, buffers[0], buffers[1])
+        upper, most_bins = edges[n_edges:], min(max_bin, MAX_BINS - has_missing)
+        n_bins = find_edges(buffers[0, :n], buffers[1, :n], most_bins, upper)
+        default_bin = assign_bins(values, rows, default, upper[:n_bins], bins[j])
 
-    Each value has a bin of its own if there are bins enough.
+        feature = features[j]
+        feature.n_bins, feature.default_bin = n_bins, default_bin if n_default else NO_BIN
+        feature.first_slot, feature.first_candidate = n_edges + j, n_candidates
+        feature.n_candidates = 2 * n_bins - 1 if has_missing else n_bins - 1
+        n_edges, n_candidates = n_edges + n_bins, n_candidates + feature.n_candidates
+
+
+@inlined
+def merge_equal(
+    values: np.ndarray,
+    rows: np.ndarray,
+    weights: np.ndarray,
+    default: float,
+    default_weight: float,
+    distinct: np.ndarray,
+    totals: np.ndarray,
+) -> int:
+    """Write a column's `distinct` numbers and the total weight of each, and count them."""
+    n = 0
+    for k in range(len(values) + 1):
+        value = values[k] if k < len(values) else np.nan
+        if default_weight > 0 and not value < default:
+            distinct[n], totals[n], default_weight, n = default, default_weight, 0.0, n + 1
+        if np.isnan(value):
+            break
+        if n and value == distinct[n - 1]:
+            totals[n - 1] += weights[rows[k]]
+        elif weights[rows[k]] > 0:
+            distinct[n], totals[n], n = value, weights[rows[k]], n + 1
+    return n
+
+
+@inlined
+def find_edges(values: np.ndarray, weights: np.ndarray, max_bin: int, edges: np.ndarray) -> int:
+    """Put edges between distinct values so that the bins weigh about the same, and count the bins.
+
+    Each value has a bin of its own if there are enough bins. The last edge is infinity.
     """
-    n_edges, in_bin, weight_left = 0, 0.0, total
+    total = remaining = 0.0
+    for weight in weights:
+        total += weight
+    for i in range(len(weights)):  # however common a value is, it can use only one bin
+        weights[i] = min(weights[i], total / max_bin)
+        remaining += weights[i]
+    n_edges, in_bin = 0, 0.0
     for i in range(len(values) - 1):
         in_bin += weights[i]
-        bins_left = max_bin - n_edges
-        is_full = (in_bin + weights[i + 1] / 2) * bins_left >= weight_left * (1 - 1e-9)
-        if bins_left > 1 and (is_full or len(values) - i <= bins_left):
+        free_bins = max_bin - n_edges
+        is_full = (in_bin + weights[i + 1] / 2) * free_bins >= remaining * (1 - 1e-9)
+        if free_bins > 1 and (is_full or len(values) - i <= free_bins):
             edges[n_edges] = threshold_between(values[i], values[i + 1])
-            n_edges, weight_left, in_bin = n_edges + 1, weight_left - in_bin, 0.0
+            n_edges, remaining, in_bin = n_edges + 1, remaining - in_bin, 0.0
+    edges[n_edges] = np.inf
+    return n_edges + 1
 
 
-@compiled
-def assign_bins(column: np.ndarray, edges: np.ndarray, n_bins: int, bins: np.ndarray) -> None:
-    """Find each value's bin by bisection: eight steps for 256 bins, but only one for two."""
-    for i in range(len(column)):
-        below = 0
-        if n_bins > 2:
-            for power in range(7, 0, -1):
-                below += int(edges[np.uint8(below + (1 << power) - 1)] < column[i]) << power
-        below += int(edges[np.uint8(below)] < column[i])
-        bins[i] = n_bins if np.isnan(column[i]) else below
+@inlined
+def assign_bins(
+    values: np.ndarray, rows: np.ndarray, default: float, edges: np.ndarray, bins: np.ndarray
+) -> int:
+    """Write the bin of every row of one column, and return the bin of its default value."""
+    default_bin = current = 0
+    while default > edges[default_bin]:
+        default_bin += 1
+    for row in range(len(bins)):
+        bins[row] = default_bin
+    for k in range(len(values)):
+        while values[k] > edges[current]:
+            current += 1
+        # With 256 bins, only a row of weight 0 can be missing. No tree reads its bin.
+        bins[rows[k]] = min(len(edges), MAX_BINS - 1) if np.isnan(values[k]) else current
+    return default_bin
 
 
-def _starts(lengths: np.ndarray) -> np.ndarray:
-    return lengths.cumsum(dtype=np.int64) - lengths
+@kernel
+def _write_slots(
+    columns: SortedColumns,
+    bins: np.ndarray,
+    features: np.ndarray,
+    free: np.ndarray,
+    slots: np.ndarray,
+) -> None:
+    for j in range(len(features)):
+        for row in columns.rows[columns.starts[j] : columns.starts[j + 1]]:
+            slots[np.uint64(free[row])] = features[j].first_slot + bins[j, row]
+            free[row] += 1
 
 
 def _candidates(features: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """A cut after each bin with the gaps on the right, then, if there are gaps, on the left."""
+    """A split after each bin with missing values on the right, then (if any) on the left."""
     feature = np.repeat(np.arange(len(features)), features["n_candidates"])
     position = np.arange(len(feature)) - features["first_candidate"][feature]
-    second_sweep, last_bin = np.divmod(position, features["n_bins"][feature])
+    missing_left, last_bin = np.divmod(position, features["n_bins"][feature])
     candidates = np.zeros(len(feature), CANDIDATE)
-    candidates["threshold"] = edges[_starts(features["n_bins"])[feature] + last_bin]
+    candidates["threshold"] = edges[features["first_slot"][feature] - feature + last_bin]
     candidates["feature"], candidates["last_bin"] = feature, last_bin
-    candidates["missing_left"] = second_sweep
+    candidates["missing_left"] = missing_left
     return candidates
-
-
-def _slots(bins: np.ndarray, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The slots that each row adds to, as one byte each and an offset for each column of bytes.
-
-    A row may skip a usual bin, whose sums follow from the node's totals. So neighbouring features
-    whose slots lie within a byte's reach share columns, and one-hot features are almost free.
-    """
-    first_slot, usual = features["first_slot"].tolist(), features["usual_bin"].tolist()
-    last_slot = (features["first_slot"] + features["n_bins"]).tolist()
-    offsets: list[int] = []
-    groups, first = [], 0
-    for stop in range(1, len(features) + 1):
-        if stop == len(features) or last_slot[stop] - first_slot[first] >= MOST_BINS:
-            sparse = [j for j in range(first, stop) if usual[j] != NO_BIN]
-            most_unusual = np.max(sum(bins[j] != usual[j] for j in sparse)) if sparse else 0
-            width = stop - first - len(sparse) + int(most_unusual)
-            groups.append((first, stop, len(offsets), width))
-            offsets += [first_slot[first]] * width
-            first = stop
-    slots = np.zeros((bins.shape[1], len(offsets)), np.uint8)
-    for first, stop, column, width in groups:
-        _write_slots(bins[first:stop], features[first:stop], slots, column, column + width)
-    return slots, np.array(offsets, np.uint32)
-
-
-@compiled
-def _write_slots(
-    bins: np.ndarray, features: np.ndarray, slots: np.ndarray, start: int, stop: int
-) -> None:
-    for row in range(len(slots)):
-        column, n_to_skip = start, len(features) - (stop - start)
-        for j in range(len(features)):
-            if n_to_skip and bins[j, row] == features[j]["usual_bin"]:
-                n_to_skip -= 1
-            else:
-                slots[row, column] = (
-                    features[j]["first_slot"] - features[0]["first_slot"] + bins[j, row]
-                )
-                column += 1

@@ -1,74 +1,68 @@
 """XGBoost's equations, and the scan that applies them to every candidate split."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from coursekit.compiling import compiled
+from coursekit.penalties import soft_threshold
+from coursekit.trees.compiling import inlined
 
-# Gains that differ by less than this share of the scores behind them are tied. The first one wins,
-# and a tie with 0 is no gain. Otherwise rounding would choose.
-TIE = 1e-11
-BARRED = -1e300  # the gain of a candidate that may not be taken
+NOT_ALLOWED = -1e300  # in place of the gain of a candidate that may not be taken
 
 
-class Rules(NamedTuple):
-    """What limits a tree."""
+class XGBoostParams(NamedTuple):
+    """The hyperparameters of one tree."""
 
     reg_lambda: float
+    reg_alpha: float
     gamma: float
     min_child_weight: float
     max_depth: int
 
 
-@compiled(error_model="numpy")
-def leaf_weight(G: float, H: float, reg_lambda: float) -> float:
+def leaf_weight(G: Any, H: Any, reg_lambda: float, reg_alpha: float = 0.0) -> Any:
     """w = −G / (H + λ), the w that minimises Gw + ½(H + λ)w²."""
+    if reg_alpha:  # a penalty α|w| moves G towards 0, as in the lasso
+        G = soft_threshold(G, reg_alpha)
     return -G / (H + reg_lambda)
 
 
-@compiled(error_model="numpy")
-def leaf_score(G: float, H: float, reg_lambda: float) -> float:
+@inlined
+def leaf_score(G: float, H: float, reg_lambda: float, reg_alpha: float = 0.0) -> float:
     """½G² / (H + λ): how far a leaf with that weight lowers the objective."""
+    G = max(abs(G) - reg_alpha, 0.0)  # this is |G|, unless there is a penalty α|w|
     return 0.5 * G * G / (H + reg_lambda)
 
 
-@compiled(error_model="numpy")
+@inlined
 def split_gain(
-    G_left: float, H_left: float, G: float, H: float, reg_lambda: float, gamma: float
+    G_left: float,
+    H_left: float,
+    G: float,
+    H: float,
+    reg_lambda: float,
+    gamma: float,
+    reg_alpha: float = 0.0,
 ) -> float:
-    """What two leaves achieve, less what one achieved, less the price γ of the extra leaf."""
-    left = leaf_score(G_left, H_left, reg_lambda)
-    right = leaf_score(G - G_left, H - H_left, reg_lambda)
-    return left + right - leaf_score(G, H, reg_lambda) - gamma
+    """The scores of two leaves, minus the score of one, minus the price γ of the extra leaf."""
+    left = leaf_score(G_left, H_left, reg_lambda, reg_alpha)
+    right = leaf_score(G - G_left, H - H_left, reg_lambda, reg_alpha)
+    return left + right - leaf_score(G, H, reg_lambda, reg_alpha) - gamma
 
 
-@compiled(error_model="numpy")
-def scan(left: np.ndarray, G: float, H: float, rules: Rules, gains: np.ndarray) -> None:
-    """The gain of every candidate that leaves enough weight on both sides."""
+@inlined
+def scan(
+    G_left: np.ndarray,
+    H_left: np.ndarray,
+    G: float,
+    H: float,
+    params: XGBoostParams,
+    gains: np.ndarray,
+) -> None:
+    """Write the gain of every candidate that leaves enough weight on both sides."""
+    reg_lambda, gamma, reg_alpha = params.reg_lambda, params.gamma, params.reg_alpha
     for c in range(len(gains)):
-        G_left, H_left = left[0, c], left[1, c]
-        if min(H_left, H - H_left) >= rules.min_child_weight:
-            gains[c] = split_gain(G_left, H_left, G, H, rules.reg_lambda, rules.gamma)
+        if min(H_left[c], H - H_left[c]) >= params.min_child_weight:
+            gains[c] = split_gain(G_left[c], H_left[c], G, H, reg_lambda, gamma, reg_alpha)
         else:
-            gains[c] = BARRED
-
-
-@compiled
-def first_best(gains: np.ndarray, scale: float) -> int:
-    """The first candidate with the largest gain, or −1 if no gain is positive.
-
-    Neither loop has a branch, so the processor takes several candidates at a time. For that the
-    first compares bit patterns, which positive floats and integers put in the same order.
-    """
-    bits = np.int64(0)
-    for c in range(len(gains)):
-        bits = max(bits, np.float64(gains[c]).view(np.int64))
-    largest = np.int64(bits).view(np.float64)
-    tie = TIE * (largest + scale)
-    if largest <= tie:
-        return -1
-    first = len(gains)
-    for c in range(len(gains)):
-        first = min(first, c if gains[c] >= largest - tie else len(gains))
-    return first
+            gains[c] = NOT_ALLOWED

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from coursekit.checks import check_number
-from coursekit.trees.histogram.gain import BARRED, leaf_weight, scan, split_gain
-from coursekit.trees.histogram.grower import GrownTree, histogram_of, new_scratch
-from coursekit.trees.histogram.growing import partition
-from coursekit.trees.histogram.sums import round_to_grid, sum_from_left
+from coursekit.trees.histogram.gain import NOT_ALLOWED, scan, split_gain
+from coursekit.trees.histogram.grower import GrownTree, start_root
+from coursekit.trees.histogram.histogram import build_histogram, sum_from_left
+from coursekit.trees.histogram.splitter import bin_goes_left
+from coursekit.trees.histogram.workspace import new_workspace
 from coursekit.trees.tree import LEAF
 
 
@@ -51,35 +52,44 @@ class Split:
 
 def list_nodes(grown: GrownTree) -> list[Node]:
     """Every node, level by level."""
-    rules, nodes = grown.rules, []
-    for index, (G, H, _, start, stop, depth, left, _) in enumerate(grown.nodes.tolist()):
-        weight = leaf_weight(G, H, rules.reg_lambda) if rules.min_child_weight <= H else 0.0
-        nodes.append(Node(index, depth, stop - start, G, H, weight, left == LEAF))
-    return nodes
+    return [
+        Node(
+            node=index,
+            depth=int(node.depth),
+            n_rows=int(node.stop - node.start),
+            G=float(node.G),
+            H=float(node.weight),
+            weight=float(grown.tree.value[index, 0]),
+            is_leaf=bool(node.left == LEAF),
+        )
+        for index, node in enumerate(grown.nodes)
+    ]
 
 
 def list_splits(grown: GrownTree) -> list[Split]:
     """The splits that the tree has, level by level."""
-    tree, sums = grown.tree, grown.nodes[["G", "H"]].tolist()
+    nodes = grown.nodes
     return [
         Split(
-            index,
-            int(tree.feature[index]),
-            float(tree.threshold[index]),
-            bool(tree.missing_left[index]),
-            float(grown.nodes["gain"][index]),
-            *sums[left],
-            *sums[left + 1],
+            node=index,
+            feature=int(node.feature),
+            threshold=float(node.threshold),
+            missing_left=bool(grown.tree.missing_left[index]),
+            gain=float(node.gain),
+            G_left=float(nodes[node.left].G),
+            H_left=float(nodes[node.left].weight),
+            G_right=float(nodes[node.left + 1].G),
+            H_right=float(nodes[node.left + 1].weight),
         )
-        for index, left in enumerate(tree.left.tolist())
-        if left != LEAF
+        for index, node in enumerate(nodes)
+        if node.left != LEAF
     ]
 
 
 def list_rejected(grown: GrownTree) -> list[Split]:
     """The best allowed candidate of each leaf that has one. None of them has a positive gain."""
     nodes, rejected = grown.nodes, []
-    for leaf in np.flatnonzero((nodes["left"] == LEAF) & (nodes["depth"] < grown.rules.max_depth)):
+    for leaf in np.flatnonzero((nodes["left"] == LEAF) & (nodes["depth"] < grown.params.max_depth)):
         if allowed := [split for split in list_candidates(grown, int(leaf)) if split.allowed]:
             rejected.append(max(allowed, key=lambda split: split.gain))
     return rejected
@@ -88,57 +98,75 @@ def list_rejected(grown: GrownTree) -> list[Split]:
 def rows_of(grown: GrownTree, node: int) -> np.ndarray:
     """The training rows that reached a node, found by repeating the splits above it."""
     node = check_number("node", node, at_least=0, below=len(grown.nodes), whole=True)
-    table, target, rows = grown.table, grown.nodes[node], grown.rows.copy()
-    at = grown.nodes[0]
-    while at["depth"] < target["depth"]:
-        cut, part = table.candidates[at["candidate"]], rows[at["start"] : at["stop"]]
-        also_left = int(table.features[cut["feature"]]["n_bins"]) if cut["missing_left"] else 0
-        partition(table.bins[cut["feature"]], cut["last_bin"], also_left, part, part.copy())
-        at = grown.nodes[at["left"] + (target["start"] >= grown.nodes[at["left"]]["stop"])]
-    return rows[target["start"] : target["stop"]]
+    table, rows = grown.table, grown.rows.astype(np.int64)
+    while node != 0:
+        child, node = node, grown.tree.parents[node]
+        split = table.candidates[grown.nodes[node].candidate]
+        bins, missing_bin = table.bins[split.feature, rows], table.features[split.feature].n_bins
+        rows = rows[bin_goes_left(bins, split, missing_bin) == (child == grown.nodes[node].left)]
+    return rows
 
 
 def list_candidates(grown: GrownTree, node: int, feature: int | None = None) -> list[Split]:
     """Every different way to split a node's rows, feature by feature, from left to right."""
-    table, rules, rows = grown.table, grown.rules, rows_of(grown, node)
-    cuts, at = table.candidates, grown.nodes[node]
-    G, H = float(at["G"]), float(at["H"])
-    left = _left_sums(grown, rows, grown.g, grown.h)
-    gains = np.empty(len(cuts))
-    scan(left, G, H, rules, gains)
-    allowed = (gains != BARRED) & (at["depth"] < rules.max_depth)
-    allowed &= ~np.isin(cuts["feature"], grown.barred[at["depth"] % len(grown.barred)])
+    table, params, rows = grown.table, grown.params, rows_of(grown, node)
+    candidates, parent = table.candidates, grown.nodes[node]
+    G, H = parent.G, parent.weight
+    G_left, H_left = _left_sums(grown, rows, grown.g, grown.h)
+    gains = np.empty(len(candidates))
+    scan(G_left, H_left, G, H, params, gains)
+    allowed = (gains != NOT_ALLOWED) & (parent.depth < params.max_depth)
+    allowed &= ~np.isin(candidates["feature"], grown.excluded[parent.depth % len(grown.excluded)])
     shown = _distinct(grown, rows)
     if feature is not None:
         check_number("feature", feature, at_least=0, below=len(table.features), whole=True)
-        shown &= cuts["feature"] == feature
-    splits = []
-    for c in np.flatnonzero(shown):
-        (G_left, H_left), (threshold, j, _, missing_left) = left[:, c].tolist(), cuts[c].item()
-        gain = split_gain(G_left, H_left, G, H, rules.reg_lambda, rules.gamma)
-        if taken := bool(at["left"] != LEAF and c == at["candidate"]):
-            missing_left = bool(grown.tree.missing_left[node])
-        sides = G_left, H_left, G - G_left, H - H_left
-        splits.append(
-            Split(int(node), j, threshold, missing_left, gain, *sides, bool(allowed[c]), taken)
+        shown &= candidates["feature"] == feature
+
+    def describe(c: int) -> Split:
+        taken = bool(parent.left != LEAF and c == parent.candidate)
+        with np.errstate(divide="ignore", invalid="ignore"):  # H + λ may be 0 where not allowed
+            gain = split_gain(
+                G_left[c], H_left[c], G, H, params.reg_lambda, params.gamma, params.reg_alpha
+            )
+        return Split(
+            node=int(node),
+            feature=int(candidates[c].feature),
+            threshold=float(candidates[c].threshold),
+            missing_left=bool(
+                grown.tree.missing_left[node] if taken else candidates[c].missing_left
+            ),
+            gain=float(gain),
+            G_left=float(G_left[c]),
+            H_left=float(H_left[c]),
+            G_right=float(G - G_left[c]),
+            H_right=float(H - H_left[c]),
+            allowed=bool(allowed[c]),
+            taken=taken,
         )
-    return splits
+
+    return [describe(c) for c in np.flatnonzero(shown).tolist()]
 
 
-def _left_sums(grown: GrownTree, rows: np.ndarray, g: np.ndarray, h: np.ndarray) -> np.ndarray:
-    table, steps = grown.table, np.empty((2, len(g)), np.int64)
-    grid = np.array([round_to_grid(g, steps[0])[1], round_to_grid(h, steps[1])[1]])
-    scratch, (G, H) = new_scratch(table, 1), steps[:, rows].sum(axis=1) * grid
-    histogram = histogram_of(table, rows, steps[0], steps[1], scratch)
-    sum_from_left(table.features, histogram, grid, G, H, scratch.left[0])
-    return scratch.left[0]
+def _left_sums(
+    grown: GrownTree, rows: np.ndarray, g: np.ndarray, h: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """G_L and H_L of every candidate, in a node with these rows."""
+    table, work = grown.table, new_workspace(grown.table, max_depth=0)
+    start_root(work, g, h, rows)
+    build_histogram(table, rows, work.g, work.h, work.histogram)
+    G, H, G_left, H_left = work.g[rows].sum(), work.h[rows].sum(), work.G_left[0], work.H_left[0]
+    sum_from_left(table.features, work.histogram, G, H, G_left, H_left)
+    return G_left, H_left
 
 
 def _distinct(grown: GrownTree, rows: np.ndarray) -> np.ndarray:
     """Which candidates put rows on both sides, and not the same rows as an earlier candidate."""
     table, ones = grown.table, np.ones(len(grown.g))
-    cuts, n_left = table.candidates, _left_sums(grown, rows, ones, ones)[0]
-    is_gap = table.bins[:, rows] == table.features["n_bins"][:, None]
-    n_gaps = is_gap.sum(axis=1)[cuts["feature"]]
-    before = np.where(cuts["last_bin"] == 0, n_gaps * cuts["missing_left"], np.roll(n_left, 1))
-    return (n_left > before) & (n_left < len(rows)) & ((n_gaps > 0) | ~cuts["missing_left"])
+    candidates, (n_left, _) = table.candidates, _left_sums(grown, rows, ones, ones)
+    is_missing = table.bins[:, rows] == table.features["n_bins"][:, None]
+    n_missing, missing_left = (
+        is_missing.sum(axis=1)[candidates["feature"]],
+        candidates["missing_left"],
+    )
+    before = np.where(candidates["last_bin"] == 0, n_missing * missing_left, np.roll(n_left, 1))
+    return (n_left > before) & (n_left < len(rows)) & ((n_missing > 0) | ~missing_left)

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from coursekit.ensembles.xgboost import XGBoost, expansion
+from coursekit.ensembles.estimators.xgboost import XGBoost
+from coursekit.ensembles.xgboost import expansion
 from coursekit.ensembles.xgboost_step import XGBoostStep
 from coursekit.losses import Loss
 from coursekit.trees.histogram.gain import leaf_score, leaf_weight
@@ -173,7 +174,8 @@ def _amount(value: float) -> str:
 def _arithmetic(model: XGBoost, node: Node, cut: Split) -> str:
     sums = (cut.G_left, cut.H_left), (cut.G_right, cut.H_right), (node.G, node.H)
     yes, no, _ = (f"G = {number(G)} and H = {number(H)}" for G, H in sums)
-    left, right, parent = (_amount(leaf_score(G, H, float(model.reg_lambda))) for G, H in sums)
+    penalties = model.reg_lambda, model.reg_alpha
+    left, right, parent = (_amount(leaf_score(G, H, *penalties)) for G, H in sums)
     return (
         f"One side has {yes}, the other {no}. Their scores, less the parent's, less γ: "
         f"{left} + {right} − {parent} − {number(model.gamma)} = {_amount(cut.gain)}."

@@ -1,0 +1,110 @@
+"""What the two growers share: nodes, the partition of rows, and rules for ties and missing values.
+
+A grower keeps all row numbers in one array, `rows`. A node owns the slice `rows[start:stop]`,
+and a split reorders that slice so that the rows of the left child come first.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from coursekit.trees.compiling import inlined, kernel
+from coursekit.trees.tree import LEAF, Tree
+
+# Two gains are tied if they differ by less than this fraction of the largest possible gain.
+# Otherwise rounding would choose between them, and the order of the rows would change the tree.
+# A tie goes to the first feature, then to missing values on the right, then to the lower threshold.
+TIE = 1e-10
+# A kernel cannot be interrupted. It returns to Python, which answers Ctrl+C, after so much work.
+WORK_PER_CALL = 10_000_000
+
+
+def record_dtype(**fields: str) -> np.dtype:
+    """The type of an array of records, whose fields can be read as attributes."""
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+
+
+def node_dtype(**more_fields: str) -> np.dtype:
+    """The record of one node. Its children are the nodes `left` and `left + 1`."""
+    return record_dtype(
+        **dict.fromkeys(["start", "stop"], "i8"),
+        **dict.fromkeys(["threshold", "weight", "gain"], "f8"),
+        **more_fields,
+        **dict.fromkeys(["feature", "left", "depth"], "i4"),
+        **dict.fromkeys(["has_missing", "missing_left"], "?"),
+    )
+
+
+@inlined
+def start_leaf(node: Any, depth: int, start: int, stop: int) -> None:
+    """Make `node` a leaf that holds `rows[start:stop]`."""
+    node.depth, node.start, node.stop = depth, start, stop
+    node.feature, node.left, node.threshold, node.gain = LEAF, LEAF, 0.0, 0.0
+    node.has_missing = node.missing_left = False
+
+
+@inlined
+def row_of(item: int) -> int:
+    """The row number in the lower 32 bits. The exact grower keeps a rank in the upper ones."""
+    return item & 0xFFFFFFFF
+
+
+@kernel
+def partition(items: np.ndarray, is_left: np.ndarray, spare: np.ndarray) -> int:
+    """Move the items whose rows go left to the front, and count them. Each side keeps its order."""
+    n_left = n_right = 0
+    for k in range(len(items)):
+        item = items[k]
+        # Writing to both sides is faster than a branch that the processor cannot predict.
+        items[np.uint64(n_left)] = spare[np.uint64(n_right)] = item
+        left = np.int64(is_left[row_of(item)])
+        n_left, n_right = n_left + left, n_right + 1 - left
+    right = items[n_left:]
+    for k in range(n_right):
+        right[k] = spare[k]
+    return n_left
+
+
+@inlined
+def threshold_between(low: float, high: float) -> float:
+    """A threshold that keeps `low` on the left and `high` on the right: halfway, if possible."""
+    if np.isnan(high):
+        return np.inf  # every number goes left, and the missing values go right
+    middle = low / 2 + high / 2
+    if abs(middle) < 1e6:  # between 0.1 and 0.2 take 0.15, not 0.15000000000000002
+        decimal = np.rint(middle * 1e9) / 1e9
+        if abs(decimal - middle) <= 1e-15 * max(abs(low), abs(high)):
+            middle = decimal
+    return middle if low <= middle < high else low
+
+
+@kernel
+def record_leaves(nodes: np.ndarray, rows: np.ndarray, leaves: np.ndarray) -> None:
+    """Write down the leaf that holds each training row."""
+    for index in range(len(nodes)):
+        node = nodes[index]
+        if node.left == LEAF:
+            for row in rows[node.start : node.stop]:
+                leaves[np.uint64(row)] = index
+
+
+def to_tree(nodes: np.ndarray, value: np.ndarray, impurity: np.ndarray | None = None) -> Tree:
+    """Copy a grower's nodes into a `Tree`.
+
+    Missing values go where they went in training. If a node had none, they follow its heavier
+    child.
+    """
+    left, weight = nodes["left"].copy(), nodes["weight"].copy()
+    is_split = left != LEAF
+    left_is_heavier = weight.take(left) > weight.take(left + 1) * (1 + TIE)
+    return Tree(
+        feature=nodes["feature"].copy(),
+        threshold=nodes["threshold"].copy(),
+        missing_left=np.where(nodes["has_missing"], nodes["missing_left"], left_is_heavier)
+        & is_split,
+        left=left,
+        value=value,
+        weight=weight,
+        impurity=impurity,
+        gain=nodes["gain"] * is_split,  # a leaf may have found a split that it did not make
+    )
