@@ -51,6 +51,10 @@ parts:
       - file: guide/instructors
       - file: guide/publishing
       - file: guide/grading
+      - file: guide/marks
+      - file: guide/deadlines
+      - file: guide/platforms
+      - file: guide/term
       - file: guide/grader
       - file: guide/assignments
       - file: guide/errata

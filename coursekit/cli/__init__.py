@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from coursekit.cli import grading, site
+from coursekit.cli import classroom, grading, site
 from coursekit.errors import CoursekitError
 
 
@@ -18,7 +18,7 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from error
 
 
-@click.group(cls=_Commands, commands=[*site.COMMANDS, *grading.COMMANDS])
+@click.group(cls=_Commands, commands=[*site.COMMANDS, *grading.COMMANDS, *classroom.COMMANDS])
 @click.version_option(package_name="coursekit")
 def main() -> None:
     """Read, publish and grade a course on classical machine learning."""

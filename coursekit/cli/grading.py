@@ -1,9 +1,6 @@
-"""The commands for assignments."""
+"""The commands for writing and checking assignments."""
 
-import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -70,76 +67,4 @@ def prove(assignment: str, seeds: int) -> None:
         raise CoursekitError("The assignment is not ready to hand out.")
 
 
-def _students(roster: Path | None, seed: str | None) -> list[Any]:
-    from coursekit.grading.classroom.intake.roster import read_roster
-
-    if roster and not seed:
-        raise CoursekitError("--roster needs a secret --seed. Keep it: grading needs it too.")
-    return read_roster(roster) if roster else []
-
-
-def _personal(command: Callable[..., None]) -> Callable[..., None]:
-    """The options that give each student their own numbers."""
-    roster = click.option("--roster", type=FILE, help="A CSV file, or a list, of the students.")
-    seed = click.option(
-        "--seed", envvar="COURSEKIT_SEED", help="The secret that decides each student's numbers."
-    )
-    return roster(seed(command))
-
-
-@click.command()
-@click.argument("assignment")
-@click.option("--out", type=FOLDER, help="Where to write it.  [default: release/NAME]")
-@_personal
-def release(assignment: str, out: Path | None, roster: Path | None, seed: str | None) -> None:
-    """Write the students' copy, with no solution or hidden test."""
-    from coursekit.grading.assignment import find_assignment
-    from coursekit.grading.classroom.release import release
-
-    found, students = find_assignment(assignment), _students(roster, seed)
-    out = out or Path("release", found.name)
-    release(found, out, students, seed or "")
-    copies = f"a folder for each of {len(students)} students" if students else "one copy for all"
-    click.echo(f"{out} holds {copies}.")
-
-
-@click.command()
-@click.argument("assignment")
-@click.argument("submissions", type=click.Path(exists=True, path_type=Path))
-@click.option("--out", type=FOLDER, required=True, help="The folder for grades and feedback.")
-@_personal
-@click.option("--sheet", type=FILE, help="A grade sheet from Moodle or Canvas, to fill in.")
-@click.option("--column", help="The sheet's column for this assignment.")
-@click.option("--jobs", type=click.IntRange(1), help="Papers at a time.  [default: cores, up to 8]")
-@click.option("--disposable", is_flag=True, help="Grade even where code cannot be isolated.")
-def grade(assignment: str, submissions: Path, out: Path, jobs: int | None, **options: Any) -> None:
-    """Grade a folder or zip of notebooks and scripts."""
-    from coursekit.grading.assignment import find_assignment
-    from coursekit.grading.classroom.grading import grade_class
-
-    found, workers = find_assignment(assignment), jobs or min(os.cpu_count() or 1, 8)
-    for line in grade_class(found, submissions, out, workers=workers, **options):
-        click.echo("".join(c if c.isprintable() else "?" for c in line))  # students name the files
-
-
-@click.group()
-def export() -> None:
-    """Package an assignment for another platform."""
-
-
-@export.command()
-@click.argument("assignment")
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="The zip to write.")
-@_personal
-def gradescope(assignment: str, out: Path | None, roster: Path | None, seed: str | None) -> None:
-    """Write the autograder zip for Gradescope."""
-    from coursekit.grading.assignment import find_assignment
-    from coursekit.grading.classroom.platforms.gradescope import export
-
-    found = find_assignment(assignment)
-    out = out or Path(f"{found.name}-autograder.zip")
-    export(found, out, _students(roster, seed), seed or "")
-    click.echo(f"Upload {out} as the autograder. It holds the solution, so keep it private.")
-
-
-COMMANDS: list[click.Command] = [check, new, generate, prove, release, grade, export]
+COMMANDS: list[click.Command] = [check, new, generate, prove]

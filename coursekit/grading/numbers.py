@@ -31,13 +31,14 @@ def draw_numbers(solution: list[Cell], secret: str, student: str) -> dict[str, A
     numbers = {}
     for cell in solution:
         for name, _, text in CHOICE.findall(cell.source):
-            choices = _choices(text)
+            options = choices(text)
             digest = hmac.digest(secret.encode(), f"{student}\n{name}".encode(), "sha256")
-            numbers[name] = choices[int.from_bytes(digest) % len(choices)]
+            numbers[name] = options[int.from_bytes(digest) % len(options)]
     return numbers
 
 
-def _choices(text: str) -> Any:
+def choices(text: str) -> Any:
+    """The values that a `ONE OF` line lists."""
     try:
         if text.startswith("range("):
             return list(range(*ast.literal_eval(f"[{text.strip()[6:-1]}]")))

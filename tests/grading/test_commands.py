@@ -112,7 +112,9 @@ def test_a_release_never_shares_a_folder_with_the_solution(command, assignment):
 
 def test_gradescope_shows_no_score_of_a_paper_under_review(grader, papers):
     files = File(papers / "a.ipynb"), File(papers / "b.ipynb")
-    results = results_json(grader.grade(Submission("", "", files), grader.default_numbers))
+    results = results_json(
+        grader.assignment, grader.grade(Submission("", "", files), grader.default_numbers)
+    )
     assert results["output"] == "NOT GRADED, needs review. Several files could be the paper."
     (test,) = results["tests"]
     assert test["visibility"] == "hidden"

@@ -1,26 +1,38 @@
-"""`coursekit grade`, from the submissions to the files of results."""
+"""`coursekit grade`, from the downloads to the folder of results."""
 
 from dataclasses import replace
 from pathlib import Path
 
 from coursekit.errors import CoursekitError
 from coursekit.grading.assignment import Assignment
-from coursekit.grading.classroom.batch import Job, grade_all
+from coursekit.grading.classroom.batch import grade_all
 from coursekit.grading.classroom.grader import Result
+from coursekit.grading.classroom.intake.deadlines import Timing
 from coursekit.grading.classroom.intake.matching import match, with_rows
-from coursekit.grading.classroom.intake.roster import read_roster
-from coursekit.grading.classroom.intake.submissions import find_submissions
-from coursekit.grading.classroom.platforms.sheets import read_sheet
+from coursekit.grading.classroom.intake.roster import Student, read_roster
+from coursekit.grading.classroom.intake.submissions import Submission, find_submissions
+from coursekit.grading.classroom.platforms import moodle
+from coursekit.grading.classroom.platforms.sheets import Sheet, read_sheet
+from coursekit.grading.classroom.recording import best_result, hand_in_of, items_of
 from coursekit.grading.classroom.release import class_numbers
-from coursekit.grading.classroom.results.output import Output, exclusive
-from coursekit.grading.classroom.results.reports import overruled, write_reports
+from coursekit.grading.classroom.results.decisions import note_papers
+from coursekit.grading.classroom.results.grades import grades_of
+from coursekit.grading.classroom.results.output import claim, exclusive, write_whole
+from coursekit.grading.classroom.results.record import (
+    Entry,
+    HandIn,
+    Record,
+    load_record,
+    save_record,
+)
+from coursekit.grading.classroom.results.reports import SHEET, write_reports
 from coursekit.grading.numbers import printed_numbers
 from coursekit.grading.reading.cells import read_cells
 
 
 def grade_class(
     assignment: Assignment,
-    source: Path,
+    sources: list[Path],
     out: Path,
     *,
     roster: Path | None = None,
@@ -30,58 +42,78 @@ def grade_class(
     workers: int = 1,
     disposable: bool = False,
 ) -> list[str]:
-    """Grade every submission in `source`, and return what the instructor needs to be told."""
-    source, out = source.resolve(), out.resolve()
-    if source == out:
+    """Grade these downloads, the earliest first, and say what needs the instructor."""
+    sources, out = [source.resolve() for source in sources], out.resolve()
+    if out in sources:
         raise CoursekitError("--out must not be the folder of submissions itself.")
-    # Everything that could be refused is read before the slow part.
     grade_sheet = read_sheet(sheet, assignment.name, column) if sheet else None
     enrolled = read_roster(roster) if roster else []
     students = with_rows(enrolled, grade_sheet.students if grade_sheet else [])
-    handed_in, strangers = match(find_submissions(source, out, students), students, assignment.name)
-    own = class_numbers(assignment, enrolled, seed) if seed else {}
-    default = printed_numbers(read_cells(assignment.solution))
-    handed_in |= strangers
+    submissions = [
+        replace(submission, download=n)
+        for n, source in enumerate(sources)
+        for submission in find_submissions(source, out, students)
+    ]
+    listed, strangers = match(submissions, students, assignment.name)
     names = {student.name for student in enrolled}
-    papers = {
-        student: replace(hand_ins[0], files=tuple(f for one in hand_ins for f in one.files))
-        for student, hand_ins in handed_in.items()
-        if hand_ins
+    handed_in = {
+        student: own
+        for student, own in sorted((listed | strangers).items(), key=lambda p: p[0].name.casefold())
+        if own or student.name in names or not names
     }
-    jobs: list[Job] = [(paper, own.get(s.name, default)) for s, paper in papers.items()]
-    private = [path for path in (source, roster, sheet) if path]
+    entries = [Entry(s, is_stranger=bool(names) and s.name not in names) for s in handed_in]
+    numbers = class_numbers(assignment, enrolled, seed) if seed else {}
+    private = [path for path in (*sources, roster, sheet) if path]
+
     with exclusive(out):
-        output = Output(out, assignment.name)
-        graded = grade_all(assignment, jobs, out, private, workers, disposable)
-        by_student = {s: Result(note="No file.") for s in students if s.name in names or not names}
-        for (student, paper), result in zip(papers.items(), graded, strict=True):
-            team = [r for p, r in zip(papers.values(), graded, strict=True) if p == paper]
-            by_student[student] = max(team, key=lambda r: -1 if r.score is None else r.score)
-            if names and student.name not in names:
-                score = "" if result.score is None else f"It scores {result.score:g}."
-                by_student[student] = Result(
-                    [], "The name fits no one student of the roster.", score
-                )
-        results = sorted(
-            ((s.name, r) for s, r in by_student.items()), key=lambda p: p[0].casefold()
+        claim(out, assignment.name)
+        record = Record(
+            assignment.name, items_of(assignment, out), entries, sheet.name if sheet else "", column
         )
-        grades = write_reports(output, assignment, results)
-        notes = [f"Needs review: {name}: {r.explanation}" for name, r in results if r.score is None]
-        done = (
-            f"Graded {len(results) - len(notes)} of {len(results)}: see {grades} and summary.html."
-        )
-        if grade_sheet and grade_sheet.scale:
-            notes.append(
-                f"The sheet is not filled: Moodle grades on the scale {grade_sheet.scale}."
-            )
-        elif sheet and grade_sheet:
-            by_hand = overruled(output, results)
-            scores = {
-                s: r.score
-                for s, r in by_student.items()
-                if r.score is not None and s.name not in by_hand
-            }
-            notes += [*by_hand.values(), *grade_sheet.fill(scores, assignment.max_score)]
-            filled = output.write(f"{sheet.stem}-filled.csv", grade_sheet.table.to_bytes())
-            notes.append(f"The sheet to upload is {filled}.")
-    return [*notes, *output.notes, done]
+        grades_of(out, record)  # a fault in the files of decisions is reported before the slow part
+        if earlier := load_record(out):  # new decisions are about the papers that were there
+            note_papers(out, earlier)
+
+        default = printed_numbers(read_cells(assignment.solution))
+        jobs = {
+            (submission, repr(own := numbers.get(student.name, default))): (submission, own)
+            for student, found in handed_in.items()
+            for submission in found
+        }
+        results: dict[Submission, list[Result]] = {submission: [] for submission in submissions}
+        if assignment.questions:
+            graded = grade_all(assignment, list(jobs.values()), out, private, workers, disposable)
+            for (submission, _), result in zip(jobs, graded, strict=True):
+                results[submission].append(result)
+        papers = {
+            one: hand_in_of(assignment, one, best_result(found), out)
+            for one, found in results.items()
+        }
+        for entry in entries:
+            own_papers = {one: papers[one] for one in handed_in[entry.student]}
+            entry.hand_ins.extend(_timed(entry.student, own_papers, grade_sheet, earlier))
+        if sheet:
+            write_whole(out / SHEET, sheet.read_bytes())
+        save_record(out, record)
+        return write_reports(out, record)
+
+
+def _timed(
+    student: Student, papers: dict[Submission, HandIn], sheet: Sheet | None, earlier: Record | None
+) -> list[HandIn]:
+    """A student's different hand-ins, each with what the platform says or once said of its time."""
+    before = earlier.by_name.get(student.name) if earlier else None
+    remembered = {paper.digest: paper.timing for paper in before.hand_ins} if before else {}
+    row = sheet.records.get(student.sheet_id, {}) if sheet else {}
+    has_paper = [one for one in papers if one.has_paper] or list(papers)
+    in_order = sorted(has_paper, key=lambda one: (one.download, bool(one.late)))
+    distinct: dict[str, HandIn] = {}
+    for one in in_order:
+        paper, timing = papers[one], Timing(late=one.late)
+        # Moodle's worksheet has the time of the last hand-in only.
+        if one.platform_id.startswith("moodle:") and paper.digest == papers[in_order[-1]].digest:
+            timing = Timing(*moodle.timing(row))
+        timing = remembered.get(paper.digest, timing) if timing == Timing() else timing
+        order = 2 * one.download + bool(one.late)
+        distinct.setdefault(paper.digest, replace(paper, timing=timing, order=order))
+    return list(distinct.values())

@@ -1,5 +1,6 @@
 """The copy of an assignment that students get."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -7,8 +8,8 @@ from coursekit.errors import CoursekitError
 from coursekit.grading.assignment import SETTINGS, Assignment
 from coursekit.grading.classroom.intake.roster import Student
 from coursekit.grading.classroom.results.output import file_names, write_whole
-from coursekit.grading.handout import handout_cells, notebook_text
-from coursekit.grading.numbers import draw_numbers
+from coursekit.grading.handout import check_cell, handout_cells, notebook_text
+from coursekit.grading.numbers import CHOICE, choices, draw_numbers
 from coursekit.grading.proof import require_gradable
 from coursekit.grading.reading.cells import read_cells
 
@@ -34,8 +35,8 @@ def public_files(assignment: Assignment) -> dict[str, bytes]:
     }
 
 
-def release(assignment: Assignment, out: Path, students: list[Student], seed: str) -> None:
-    """Write one copy in `out`, or a folder there for each student."""
+def release(assignment: Assignment, out: Path, students: list[Student], seed: str) -> list[str]:
+    """Write one copy in `out`, or a folder there for each student, and return any notices."""
     if assignment.folder.is_relative_to(out.resolve()):
         raise CoursekitError(f"{out} holds the solution. Choose another --out.")
     numbers = class_numbers(assignment, students, seed).values()
@@ -54,3 +55,22 @@ def release(assignment: Assignment, out: Path, students: list[Student], seed: st
             )
     for path, content in files.items():
         write_whole(path, content)
+    return [
+        f"{name} has {count} variants for {len(students)} students, so some have the same numbers. "
+        "For more, lengthen a `ONE OF` list or add one."
+        for name, count in _variants(assignment).items()
+        if count < len(students)
+    ]
+
+
+def _variants(assignment: Assignment) -> dict[str, int]:
+    """How many sets of numbers a question can have: those given between its check and the last."""
+    cells = read_cells(assignment.solution)
+    ends = {name: check_cell(cells, name) or len(cells) for name in assignment.all_questions}
+    counts = {}
+    for name, end in ends.items():
+        start = max((other for other in ends.values() if other < end), default=0)
+        lists = [text for cell in cells[start:end] for _, _, text in CHOICE.findall(cell.source)]
+        if lists:
+            counts[name] = math.prod(len(set(map(repr, choices(text)))) for text in lists)
+    return counts

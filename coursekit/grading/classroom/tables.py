@@ -36,14 +36,26 @@ class Table:
         headings = (set(map(heading, row)) for row in self.rows)
         return next((at for at, found in enumerate(headings) if found >= set(titles)), None)
 
-    def records(self, header: int, titles: Row | None = None) -> dict[int, dict[str, str]]:
-        """The cells of each filled row below the header, under the row's number from 1."""
+    def records(
+        self, header: int, titles: Row | None = None, rest: str = ""
+    ) -> dict[int, dict[str, str]]:
+        """The cells of each filled row below the header, under the row's number from 1.
+
+        If `rest` is the last column, it takes in the cells that a typed separator has cut off it.
+        """
         own = list(map(heading, self.rows[header])) if header >= 0 else []
-        return {
-            line: {title: cell_at(row, at) for at, title in enumerate(titles or own)}
-            for line, row in enumerate(self.rows[header + 1 :], start=header + 2)
-            if "".join(row).strip() and list(map(heading, row)) != own
-        }
+        titles, records = titles or own, {}
+        for line, row in enumerate(self.rows[header + 1 :], start=header + 2):
+            if "".join(row).strip() and list(map(heading, row)) != own:
+                if rest and titles[-1] == rest:
+                    last = len(titles) - 1
+                    row = (
+                        [*row[:last], self.separator.join(filter(None, row[last:]))]
+                        if row[last:]
+                        else row
+                    )
+                records[line] = {title: cell_at(row, at) for at, title in enumerate(titles)}
+        return records
 
 
 def read_table(path: Path, titles: Collection[str]) -> Table:
@@ -92,3 +104,13 @@ def number(cell: str) -> float | None:
 def as_text(cell: str) -> str:
     """`cell`, such that no spreadsheet takes it for a formula."""
     return "'" + cell if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def plain_text(cell: str) -> str:
+    """Undoes `as_text`."""
+    return cell[1:].strip() if as_text(cell[1:]) == cell else cell
+
+
+def spell(value: float | None) -> str:
+    """A number for a cell, which is empty if there is none."""
+    return "" if value is None else f"{value:g}"

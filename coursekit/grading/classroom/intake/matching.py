@@ -4,10 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from difflib import get_close_matches
 
+from coursekit.errors import CoursekitError
 from coursekit.grading.classroom.intake.roster import Student, spellings
 from coursekit.grading.classroom.intake.submissions import Submission
-from coursekit.grading.classroom.tables import simplified
+from coursekit.grading.classroom.tables import plain_text, simplified
 
 # What a browser, a file manager or Jupyter adds to the name of a second copy, and what people add.
 _COPY = re.compile(r"^copy of |( ?\(\d+\)|[ _-]+copy ?\d*)+$", re.IGNORECASE)
@@ -43,6 +45,15 @@ class ClassList:
         if not found and "@" in name:  # but abc@one.org is not abc@two.org
             return [s for s in self.called(name.partition("@")[0]) if not s.email]
         return found
+
+    def only(self, cell: str, place: str) -> Student:
+        """The student whom the instructor has named at this place in a file."""
+        if len(found := self.called(name := plain_text(cell))) == 1:
+            return found[0]
+        names = [student.name for student in self.students]
+        options = " or ".join([student.name for student in found] or get_close_matches(name, names))
+        fault = "fits several students" if found else "is not a student of this class"
+        raise CoursekitError(f"{place}: {name!r} {fault}." + f" Is it {options}?" * bool(options))
 
     def owners(self, submission: Submission, assignment: str = "") -> list[Student]:
         """The one student, or the members of the one group, whose hand-in this is."""
@@ -84,19 +95,26 @@ def _id_suffices(submission: Submission, student: Student, named: list[Student])
     return not named and (agrees or bool(student.sheet_id) and not student.groups)
 
 
+def same_people(students: Iterable[Student], others: Iterable[Student]) -> dict[Student, Student]:
+    """Pairs from two lists that share more names with each other than with anyone else."""
+    by_alias = ClassList(others).by_alias
+    claims: dict[Student, Counter[Student]] = defaultdict(Counter)
+    for student in students:
+        mailbox = student.email.partition("@")[0]
+        shared = Counter(
+            other
+            for alias in student.aliases
+            for other in by_alias.get(alias, [])
+            if not (mailbox and other.email) or other.email.partition("@")[0] == mailbox
+        )
+        if best := _clear_winner(shared):
+            claims[best][student] = shared[best]
+    return {winner: other for other, votes in claims.items() if (winner := _clear_winner(votes))}
+
+
 def with_rows(roster: list[Student], sheet: list[Student]) -> list[Student]:
     """The roster, each student with their row of the sheet; and then the rows that are left."""
-    rows = ClassList(sheet).by_alias
-    claims: dict[Student, Counter[Student]] = defaultdict(Counter)
-    for student in roster:
-        shared = Counter(row for alias in student.aliases for row in rows.get(alias, []))
-        mailbox = student.email.partition("@")[0]
-        for other in list(shared):
-            if mailbox and other.email and other.email.partition("@")[0] != mailbox:
-                del shared[other]
-        if row := _clear_winner(shared):
-            claims[row][student] = shared[row]
-    row_of = {_clear_winner(claimants): row for row, claimants in claims.items()}
+    row_of = same_people(roster, sheet)
     joined = [
         replace(
             row_of[student],
@@ -108,8 +126,12 @@ def with_rows(roster: list[Student], sheet: list[Student]) -> list[Student]:
         else student
         for student in roster
     ]
-    taken = {student.sheet_id for student in joined}
-    return joined + [row for row in sheet if row.sheet_id not in taken]
+    taken, names = set(row_of.values()), {student.name for student in roster}
+    return joined + [
+        replace(row, name=f"{row.name} ({row.sheet_id})") if row.name in names else row
+        for row in sheet
+        if row not in taken
+    ]
 
 
 def _clear_winner(votes: Counter[Student]) -> Student | None:

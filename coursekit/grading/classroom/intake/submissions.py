@@ -19,6 +19,7 @@ MAX_FILES = 50_000
 MAX_UNPACKED = 8 * 2**30
 # What browsers and mail programs put after a file's own extension.
 _ADDED = re.compile(r"(\.ipynb|\.py)( ?\(\d+\)|\.(txt|json|bin|ipynb))+$", re.IGNORECASE)
+_PAPERS = (".ipynb", ".py", ".zip")
 _CLUTTER = re.compile(r"\..*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini", re.IGNORECASE)
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError, OSError)
 
@@ -59,6 +60,11 @@ class Submission:
     platform_id: str = ""
     files: tuple[File, ...] = ()
     late: bool | None = None
+    download: int = 0  # its position among the downloads
+
+    @property
+    def has_paper(self) -> bool:
+        return any(file.name.lower().endswith(_PAPERS) for file in self.files)
 
 
 def read_member(archive: zipfile.ZipFile, member: str) -> bytes:
@@ -158,6 +164,6 @@ def _is_wrapped(paths: list[tuple[str, ...]]) -> bool:
     if len({parts[0] for parts in paths}) != 1 or not inside or moodle.FOLDER.match(paths[0][0]):
         return False
     names = (_ADDED.sub(r"\1", name) for name in inside)
-    papers = {name for name in names if name.lower().endswith((".ipynb", ".py", ".zip"))}
+    papers = {name for name in names if name.lower().endswith(_PAPERS)}
     papers.discard("test_public.py")
     return not (len(papers) == 1 and papers.pop().startswith("exercise"))

@@ -17,12 +17,21 @@ import coursekit
 from coursekit.errors import CoursekitError
 from coursekit.grading.assignment import Assignment, load_assignment
 from coursekit.grading.classroom.grader import Result, open_grader
+from coursekit.grading.classroom.intake.deadlines import (
+    DEADLINE,
+    Deadline,
+    Timing,
+    describe,
+    read_deadline,
+)
 from coursekit.grading.classroom.intake.matching import ClassList
 from coursekit.grading.classroom.intake.roster import Student
 from coursekit.grading.classroom.intake.submissions import File, Submission, is_clutter
+from coursekit.grading.classroom.recording import best_result
 from coursekit.grading.classroom.release import class_numbers, public_files
 from coursekit.grading.classroom.results.output import write_whole
 from coursekit.grading.reading.cells import read_cells
+from coursekit.grading.suite import with_suite
 
 _IMAGE = {"sys_platform": "linux", "platform_machine": "x86_64"}
 
@@ -60,13 +69,26 @@ exit 0
 """
 
 
-def export(assignment: Assignment, out: Path, students: list[Student], seed: str) -> None:
+def export(
+    assignment: Assignment,
+    out: Path,
+    students: list[Student],
+    seed: str,
+    deadline: Path | None = None,
+) -> None:
     """Write the zip. It holds this package and this assignment, and no other solution."""
     if out.exists():
         raise CoursekitError(f"{out} exists already. Remove it, or choose another --out.")
+    if not assignment.questions:
+        raise CoursekitError(
+            f"{assignment.name} has no tests. Use Gradescope's manual grading alone."
+        )
     files = {f"assignment/{name}": content for name, content in public_files(assignment).items()}
     for path in filter(Path.is_file, (assignment.solution, assignment.hidden_tests)):
         files[f"assignment/instructor/{path.name}"] = path.read_bytes()
+    if deadline:
+        read_deadline(deadline)  # a fault in it must show here, and not to each student
+        files[DEADLINE] = deadline.read_bytes()
     package = Path(coursekit.__file__).parent
     for path in filter(Path.is_file, package.rglob("*")):
         name = path.relative_to(package).as_posix()
@@ -112,36 +134,61 @@ def _requirements(assignment: Assignment) -> list[str]:
     ]
 
 
-def results_json(result: Result) -> dict[str, Any]:
+def _test(
+    name: str, score: float, top: float, passed: bool, output: str, shown: str
+) -> dict[str, Any]:
+    return {
+        "name": name,
+        "score": score,
+        "max_score": top,
+        "status": "passed" if passed else "failed",
+        "output": output,
+        "output_format": "text",
+        "visibility": shown,
+    }
+
+
+def results_json(assignment: Assignment, result: Result) -> dict[str, Any]:
     """Students see the public tests at once, and their marks when grades are published."""
-    if not result.marks:  # Gradescope insists on a number
-        why = {"name": "For review", "output": result.explanation, "output_format": "text"}
-        return {
-            "score": 0,
-            "output": f"NOT GRADED, needs review. {result.note}",
-            "tests": [
-                why | {"score": 0, "max_score": 0, "status": "failed", "visibility": "hidden"}
-            ],
-        }
+    if result.score is None:  # Gradescope insists on a number
+        why = _test("For review", 0, 0, False, result.explanation, "hidden")
+        return {"score": 0, "output": f"NOT GRADED, needs review. {result.note}", "tests": [why]}
+    unchecked = with_suite(
+        assignment, lambda suite: list(filter(suite.form_only, assignment.questions)), hidden=False
+    )
     tests = []
     for mark in result.marks:
-        public = mark.passed or mark.hidden
-        for title, passed, worth, visibility in (
-            (f"{mark.question}: public tests", public, 0, "visible"),
-            (mark.question, mark.passed, mark.max_score, "after_published"),
-        ):
-            tests.append(
-                {
-                    "name": title,
-                    "score": worth if passed else 0,
-                    "max_score": worth,
-                    "status": "passed" if passed else "failed",
-                    "output": "" if passed else mark.feedback,
-                    "output_format": "text",
-                    "visibility": visibility,
-                }
-            )
-    return {"output": result.note, "tests": tests}
+        name, public, feedback = mark.question, mark.passed or mark.hidden, mark.feedback
+        if name not in unchecked:
+            shown = "" if public else feedback
+            tests.append(_test(f"{name}: public tests", 0, 0, public, shown, "visible"))
+        tests.append(
+            _test(name, mark.score, mark.max_score, mark.passed, feedback, "after_published")
+        )
+    later = ", ".join([*unchecked, *assignment.manual])
+    note = f"{result.note} Not marked yet: {later}." if later else result.note
+    return {"output": note.strip(), "tests": tests}
+
+
+def late_tests(
+    metadata: dict[str, Any], deadline: Deadline, top: float, earned: float
+) -> list[dict[str, Any]]:
+    """The deduction for lateness, if any. A group has the latest of its members' due dates."""
+    common = metadata.get("assignment", {})
+    dates = [
+        (user.get("assignment") or common).get("due_date") for user in metadata.get("users") or [{}]
+    ]
+    timings = [Timing(metadata.get("created_at", ""), due=due or "") for due in dates]
+    if not (days := min(deadline.days_late(timing) or 0 for timing in timings)):
+        return []
+    lost = min(round(deadline.share_lost(days) * top, 6), earned)
+    rule = f"{deadline.share_lost(days):.0%} of the top score is deducted."
+    said = f"It was handed in {describe(days)}. {rule if deadline.deducts else ''}".strip()
+    # The deduction stops at what was earned, so it would give the score away.
+    return [
+        _test("Late", 0, 0, False, said, "visible"),
+        _test("Deduction", -lost, 0, not lost, "", "after_published"),
+    ]
 
 
 def _own_numbers(source: Path, users: list[dict[str, Any]]) -> list[dict[str, Any]] | None:
@@ -174,12 +221,14 @@ def main(source: Path, root: Path | None = None) -> None:
         metadata = json.loads(path.read_bytes()) if path.is_file() else {}
         numbers = _own_numbers(source, metadata.get("users", []))
         submission = Submission("", "", tuple(files))
-        if numbers == []:
-            result = Result(note="You are not on the roster, so your numbers are unknown.")
-        else:  # a group may have worked on any member's copy
-            results = [grader.grade(submission, own) for own in numbers or [grader.default_numbers]]
-            result = max(results, key=lambda one: -1 if one.score is None else one.score)
-    write_whole(root / "results" / "results.json", json.dumps(results_json(result)).encode())
+        own = [grader.default_numbers] if numbers is None else numbers
+        result = best_result([grader.grade(submission, each) for each in own])
+    result = result or Result(note="You are not on the roster, so your numbers are unknown.")
+    results = results_json(assignment, result)
+    if result.score is not None:
+        deadline = read_deadline(source / DEADLINE)
+        results["tests"] += late_tests(metadata, deadline, assignment.max_score, result.score)
+    write_whole(root / "results" / "results.json", json.dumps(results).encode())
 
 
 if __name__ == "__main__":

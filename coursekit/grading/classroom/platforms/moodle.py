@@ -25,6 +25,20 @@ def find_columns(table: Table) -> tuple[int, Row] | None:
     return None
 
 
+def timing(record: dict[str, str]) -> tuple[str, bool | None, str]:
+    """When this student handed in, whether that was late, and any due date of their own.
+
+    A status reads like "Submitted for grading - 2 days late - Extension granted until: DATE".
+    """
+    statuses = [cell for title, cell in record.items() if title.startswith("status")]
+    dated = [
+        part for cell in statuses for part in cell.split(" - ")[1:] if re.search(r"\d{4}", part)
+    ]
+    at, due = (record.get(title, "").strip("-") for title in ("lastmodifiedsubmission", "duedate"))
+    late = bool(re.search(r"\d.* late\b", record["status"])) if "status" in record else None
+    return at, late, re.sub(r"^\D*[:：]\s*", "", dated[-1]) if dated else due
+
+
 def _translate(columns: list[list[str]]) -> Row | None:
     """Tell the columns apart by what they hold, and by their order, which is always the same.
 

@@ -17,6 +17,7 @@ from coursekit.grading.classroom.tables import (
     number,
     read_table,
     set_cell,
+    spell,
 )
 
 Record = dict[str, str]
@@ -51,20 +52,37 @@ class Sheet:
                 names[key] = f"{name} ({key.partition(':')[2]})"
         return [replace(student, name=names[key], sheet_id=key) for key, student in found.items()]
 
-    def fill(self, scores: dict[Student, float], max_score: float) -> list[str]:
-        """Enter the scores on the sheet's scale, and say which could not be entered."""
+    def fill(
+        self, scores: dict[Student, float | None], max_score: float, entered: dict[str, list[float]]
+    ) -> list[str]:
+        """Enter the scores on the sheet's scale, and say which could not be. None is "excused".
+
+        Of the grades that are there already, only one that was `entered` earlier is replaced.
+        """
         unscaled = f"The sheet gives no top grade, so scores are entered out of {max_score:g}."
         notes = [] if self.maximum else [unscaled]
         has_comma = "," in self.maximum or ("." not in self.maximum and self.table.separator == ";")
         for student, score in scores.items():
-            grade = round(score * (number(self.maximum) or max_score) / max_score, 2)
-            who = f"{student.name} ({grade:g})"
+            grade = score and round(score * (number(self.maximum) or max_score) / max_score, 2)
+            text = "EX" if grade is None else spell(grade).replace(".", "," if has_comma else ".")
+            who = f"{student.name} ({text})"
+            if grade is None and not student.sheet_id.startswith("canvas:"):
+                notes += [f"Excuse {student.name} in Moodle's gradebook."] * bool(student.sheet_id)
+                continue
             if not (row := self.rows.get(student.sheet_id)):
                 notes.append(f"{who} does not have one row of their own in the sheet.")
-            elif not (present := cell_at(row, self.column)):
-                set_cell(row, self.column, f"{grade:g}".replace(".", "," if has_comma else "."))
-            elif number(present) != grade:
+                continue
+            present, ours = cell_at(row, self.column), entered.setdefault(student.sheet_id, [])
+            if present == text or (grade is not None and number(present) == grade):
+                continue
+            if present and number(present) not in ours:
                 notes.append(f"{who} already has {present!r} in the sheet, which is kept.")
+                continue
+            if present:
+                notes.append(f"{who} had {present} from an earlier run, which is replaced.")
+            set_cell(row, self.column, text)
+            if grade is not None and grade not in ours:
+                ours.append(grade)
         return notes
 
 
@@ -97,7 +115,7 @@ def read_sheet(path: Path, assignment: str, column: str | None = None) -> Sheet:
         if (name := heading(column or "grade")) not in names:
             raise CoursekitError(f"Say with --column which column of {path} to fill in: {header}.")
         at = names.index(name)
-        maxima = [cell for record in records.values() if (cell := record.get("maximumgrade"))]
+        maxima = [each["maximumgrade"] for each in records.values() if each.get("maximumgrade")]
     if maxima and not number(maxima[0]):
         raise CoursekitError(f"{path}: the top grade is {maxima[0]!r}, not a number above 0.")
     if len(set(map(number, maxima))) > 1:

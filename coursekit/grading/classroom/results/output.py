@@ -1,26 +1,48 @@
 """Writes files without losing anyone's work."""
 
 import hashlib
+import json
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count, filterfalse, takewhile
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from coursekit.errors import CoursekitError
 
 STATE = ".coursekit"
+_LABEL = Path(STATE, "assignment-1.txt")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """Write all of the file or, if interrupted, none of it."""
+def write_whole(path: Path, content: bytes, durable: bool = False) -> None:
+    """Write all of the file or, if interrupted, none. A durable one also outlasts a power cut."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.part")
-    partial.write_bytes(content)
+    with partial.open("wb") as file:
+        file.write(content)
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
     partial.replace(path)
+
+
+def write_state(folder: Path, name: str, value: Any) -> None:
+    """Keep a value for later runs."""
+    write_whole(folder / STATE / name, json.dumps(value, default=sorted).encode(), durable=True)
+
+
+def read_state(folder: Path, name: str) -> Any:
+    """A value that an earlier run kept, or None."""
+    path = folder / STATE / name
+    try:
+        return json.loads(path.read_bytes()) if path.is_file() else None
+    except ValueError:
+        raise CoursekitError(f"{path} is damaged. Delete it, and grade again.") from None
 
 
 def file_names(students: list[str]) -> list[str]:
@@ -51,14 +73,23 @@ def exclusive(folder: Path) -> Iterator[None]:
         lock.release()
 
 
+def assignment_in(folder: Path) -> str | None:
+    """The name of the assignment whose results the folder holds."""
+    return (folder / _LABEL).read_text("utf-8") if (folder / _LABEL).is_file() else None
+
+
+def claim(folder: Path, assignment: str) -> None:
+    """Make the folder this assignment's, unless it is another's."""
+    if (other := assignment_in(folder)) not in (None, assignment):
+        raise CoursekitError(f"{folder} holds the results of {other}. Choose another --out.")
+    write_whole(folder / _LABEL, assignment.encode())
+
+
 class Output:
     """A folder of results. A file that this program did not write, as it now stands, is kept."""
 
-    def __init__(self, folder: Path, assignment: str) -> None:
+    def __init__(self, folder: Path) -> None:
         self.folder, self._log = folder, folder / STATE / "written-1.txt"
-        self._assignment, self._label = assignment, folder / STATE / "assignment-1.txt"
-        if self._label.is_file() and (other := self._label.read_text("utf-8")) != assignment:
-            raise CoursekitError(f"{folder} holds the results of {other}. Choose another --out.")
         self._written = set(self._log.read_text("ascii").split() if self._log.is_file() else [])
         self.notes: list[str] = []
 
@@ -73,8 +104,7 @@ class Output:
     def write(self, name: str, content: bytes) -> Path:
         """Write the file in its place."""
         wanted, path = self.folder / name, self.place(name)
-        if not self._label.is_file():
-            write_whole(self._label, self._assignment.encode())
+        self._log.parent.mkdir(parents=True, exist_ok=True)
         if (entry := self._entry(path, content)) not in self._written:
             self._written.add(entry)
             with self._log.open("a", encoding="ascii") as log:

@@ -1,93 +1,127 @@
-"""grades.csv, a feedback page for each student, and the class summary."""
+"""Writes everything that follows from a record and the instructor's decisions."""
 
 from collections import Counter
-from itertools import count, filterfalse
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from jinja2 import Environment, FileSystemLoader
-
-from coursekit.errors import CoursekitError
-from coursekit.grading.assignment import Assignment
-from coursekit.grading.classroom.grader import Result
-from coursekit.grading.classroom.results.output import Output, file_names
-from coursekit.grading.classroom.tables import Table, as_text, number, read_table
-
-GRADES = "grades.csv"
-_PAGES = Environment(
-    loader=FileSystemLoader(Path(__file__).with_name("templates")),
-    autoescape=True,
-    trim_blocks=True,
+from coursekit.grading.classroom.intake.deadlines import DEADLINE, read_deadline
+from coursekit.grading.classroom.platforms.sheets import read_sheet
+from coursekit.grading.classroom.results.decisions import note_papers, start_marks
+from coursekit.grading.classroom.results.grades import (
+    EXCUSED,
+    GRADED,
+    REVIEW,
+    UNMARKED,
+    Grade,
+    grades_of,
 )
-_PAGES.filters["g"] = "{:g}".format
+from coursekit.grading.classroom.results.grades_file import disputed, write_grades
+from coursekit.grading.classroom.results.output import (
+    STATE,
+    Output,
+    file_names,
+    read_state,
+    write_state,
+)
+from coursekit.grading.classroom.results.pages import histogram, render
+from coursekit.grading.classroom.results.record import Record, load_parts
+from coursekit.grading.classroom.results.similarity import likely_copies
+from coursekit.grading.classroom.tables import Table, as_text
+
+SHEET = Path(STATE, "sheet.csv")  # a copy, so that `coursekit mark` can fill it in too
+_FILLED = "filled-1.json"
 
 
-def write_reports(
-    output: Output, assignment: Assignment, results: list[tuple[str, Result]]
-) -> Path:
-    """Write them all, and return the path of the grades."""
-
-    def page(name: str, template: str, **values: Any) -> Path:
-        text = _PAGES.get_template(template).render(assignment=assignment, **values)
-        return output.write(name, text.encode(errors="replace"))
-
-    papers = []
-    for (student, result), name in zip(results, file_names([s for s, _ in results]), strict=True):
-        path = page(f"feedback/{name}.html", "feedback.html", student=student, result=result)
-        papers.append((student, path.name, result))
-    wrong = [mark for _, result in results for mark in result.marks if not mark.passed]
-    misses = Counter(dict.fromkeys(assignment.questions, 0))
-    misses.update(mark.question for mark in wrong)
-    page(
-        "summary.html",
-        "summary.html",
-        papers=sorted(papers, key=lambda paper: bool(paper[2].marks)),
-        scores=[result.score for _, result in results if result.marks],
-        misses=misses,
-        slips=Counter((mark.question, mark.slip) for mark in wrong if mark.slip),
+def write_reports(folder: Path, record: Record) -> list[str]:
+    """Write the grades, the pages and the grade sheet, and say what needs the instructor."""
+    output = Output(folder)
+    start_marks(folder)
+    note_papers(folder, record)
+    grades = grades_of(folder, record)
+    parts_of = partial(load_parts, folder)
+    pages = {}
+    for grade, name in zip(grades, file_names([grade.name for grade in grades]), strict=True):
+        page = render("feedback.html", record=record, grade=grade, parts_of=parts_of)
+        pages[grade.name] = output.write(f"feedback/{name}.html", page).name
+    pairs = likely_copies(record, grades, parts_of)
+    rows = [
+        [as_text(p.first), as_text(p.second), " ".join(p.answers), str(p.evidence)] for p in pairs
+    ]
+    output.write(
+        "similar.csv", Table([["student", "other", "questions", "evidence"], *rows]).to_bytes()
     )
-    _keep_dropped_scores(output, results)
-    return output.write(GRADES, _grades(assignment, results))
+    scores = [grade.score for grade in grades if grade.score is not None]
+    summary = render(
+        "summary.html",
+        record=record,
+        grades=sorted(
+            grades, key=lambda grade: [REVIEW, UNMARKED, GRADED, EXCUSED].index(grade.status)
+        ),
+        pages=pages,
+        scores=scores,
+        bins=histogram([100 * score / record.max_score for score in scores]),
+        questions=_hardest_first(record, grades),
+        slips=Counter(slip for grade in grades for slip in slips_of(record, grade)),
+        pairs=pairs,
+    )
+    output.write("summary.html", summary)
+    path = write_grades(output, record, grades)
+
+    notes = [f"Needs review: {g.name}: {g.explanation}" for g in grades if g.status == REVIEW]
+    if unmarked := sum(grade.status == UNMARKED for grade in grades):
+        notes.append(f"To mark by hand: {unmarked}. Run `coursekit mark {folder}`.")
+    notes += _on_lateness(folder, grades)
+    if pairs:
+        notes.append(f"Pairs of papers that may be copies: {len(pairs)}. See summary.html.")
+    in_dispute = disputed(output, record, grades)
+    notes += in_dispute.values()
+    if record.sheet:
+        notes += _fill_sheet(output, record, [g for g in grades if g.name not in in_dispute])
+    done = sum(grade.status in (GRADED, EXCUSED) for grade in grades)
+    return [*notes, *output.notes, f"Graded {done} of {len(grades)}: see {path} and summary.html."]
 
 
-def _scores(path: Path) -> dict[str, str]:
-    """The scores in a file of grades, however it has been sorted and saved since."""
-    table = read_table(path, ("student", "score"))
-    if (header := table.find_header("student", "score")) is None:
-        raise CoursekitError(f"{path} has lost its student or score column. Restore or move it.")
-    return {row["student"]: row["score"] for row in table.records(header).values() if row["score"]}
+def slips_of(record: Record, grade: Grade) -> list[tuple[str, str]]:
+    """The questions on which a named slip cost this student marks, each with the slip."""
+    return [
+        (name, answer.slip)
+        for name, answer in grade.answers.items()
+        if answer.slip and (answer.score or 0) < record.questions[name].marks
+    ]
 
 
-def _keep_dropped_scores(output: Output, results: list[tuple[str, Result]]) -> None:
-    """Grading only the late papers into the same folder must not wipe out the class."""
-    path = output.place(GRADES)
-    graded = {as_text(student).strip() for student, result in results if result.marks}
-    if path.exists() and (dropped := _scores(path).keys() - graded):
-        copies = (output.folder / f"grades.old{n}.csv" for n in count(1))
-        copy = path.rename(next(filterfalse(Path.exists, copies)))
-        output.notes.append(
-            f"This run has no score for {len(dropped)} graded before, such as {min(dropped)}. "
-            f"The earlier grades are kept in {copy.name}."
-        )
-
-
-def overruled(output: Output, results: list[tuple[str, Result]]) -> dict[str, str]:
-    """The students whose score is another in an edited file of grades, each with a note."""
-    return {
-        student: f"{student} has {score} in the edited {path.name}, which is not the grader's "
-        "score, so enter their grade in the sheet yourself."
-        for path in output.edited(GRADES)
-        for scores in [_scores(path)]
-        for student, result in results
-        if (score := scores.get(as_text(student).strip()))
-        and (result.score is None or number(score) != float(f"{result.score:g}"))
+def _hardest_first(record: Record, grades: list[Grade]) -> list[tuple[str, list[float]]]:
+    """Each question, with the part of its marks that each marked answer earned."""
+    shares = {
+        name: [score / item.marks for g in grades if (score := g.answers[name].score) is not None]
+        for name, item in record.questions.items()
     }
+    return sorted(shares.items(), key=lambda pair: sum(pair[1]) / len(pair[1]) if pair[1] else 2)
 
 
-def _grades(assignment: Assignment, results: list[tuple[str, Result]]) -> bytes:
-    rows = [["student", "score", "max_score", "status", *assignment.questions]]
-    for student, result in results:
-        score, status = (f"{result.score:g}", "graded") if result.marks else ("", "needs review")
-        marks = [f"{mark.score:g}" for mark in result.marks] or [""] * len(assignment.questions)
-        rows.append([as_text(student), score, f"{assignment.max_score:g}", status, *marks])
-    return Table(rows, ",", "\r\n", start="").to_bytes()
+def _on_lateness(folder: Path, grades: list[Grade]) -> list[str]:
+    deducts, notes = read_deadline(folder / DEADLINE).deducts, []
+    if late := sum(bool(grade.days_late) for grade in grades):
+        rule = "The rule is in" if deducts else "Nothing is deducted without a rule in"
+        notes.append(f"Late: {late}. {rule} {folder / DEADLINE}.")
+    if deducts and (untimed := [g for g in grades if g.hand_in and g.days_late is None]):
+        notes.append(
+            f"It is not known when {len(untimed)} handed in, such as {untimed[0].name}, so they "
+            f"lose nothing. Moodle needs --sheet with readable dates, and `due` in {DEADLINE}."
+        )
+    return notes
+
+
+def _fill_sheet(output: Output, record: Record, grades: list[Grade]) -> list[str]:
+    sheet = read_sheet(output.folder / SHEET, record.name, record.column)
+    if sheet.scale:
+        return [
+            f"{record.sheet} is not filled in, because Moodle would read points as labels of its "
+            f"scale: {sheet.scale}. Set the grade type to Point, and download the worksheet again."
+        ]
+    settled = {g.entry.student: g.score for g in grades if g.status in (GRADED, EXCUSED)}
+    entered = read_state(output.folder, _FILLED) or {}
+    notes = sheet.fill(settled, record.max_score, entered)
+    write_state(output.folder, _FILLED, entered)
+    filled = output.write(f"{Path(record.sheet).stem}-filled.csv", sheet.table.to_bytes())
+    return [*notes, f"The sheet to upload is {filled}."]

@@ -37,7 +37,7 @@ def zipped(tmp_path, *names):
 def fill(sheet, *papers):
     """Enter 3 of 8 for whoever handed in these papers."""
     own, strangers = match(list(papers), sheet.students)
-    return sheet.fill({student: 3 for student, found in (own | strangers).items() if found}, 8)
+    return sheet.fill({student: 3 for student, found in (own | strangers).items() if found}, 8, {})
 
 
 def saved(tmp_path, text):

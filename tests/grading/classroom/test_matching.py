@@ -1,7 +1,5 @@
 """The right grade reaches the right student, and a doubtful one reaches nobody."""
 
-import csv
-
 import pytest
 
 from coursekit.grading.classroom.intake.matching import ClassList, match, with_rows
@@ -30,36 +28,11 @@ Three,Student,502,s3,three,A,{},
 ROSTER = "username,name\nalee,Ann Lee\nalee2,Ann Lee-Smith\nbo,Bo Ng\nbo2,Bo Ng\n"
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(name, content):
-        (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return save
-
-
-@pytest.fixture
-def grade(command, assignment, tmp_path, isolation):
-    def run(*options, status=0):
-        out = tmp_path / "out"
-        said = command(
-            "grade", assignment.folder, tmp_path / "in", "--out", out, *options, status=status
-        )
-        if status:
-            return said
-        with (out / "grades.csv").open(encoding="utf-8-sig") as file:
-            return said, {row["student"]: row["score"] for row in csv.DictReader(file)}
-
-    return run
-
-
 @pytest.mark.parametrize("text", [GROUPS, GERMAN])
 def test_each_member_gets_their_own_teams_grade(grade, saved, notebook, tmp_path, text):
     saved("in/Team A_1_assignsubmission_file/hw.ipynb", notebook())
     saved("in/Team B_2_assignsubmission_file/hw.ipynb", notebook({"is_small": None}))
-    _, scores = grade("--sheet", saved("sheet.csv", text.format("", "", "")))
+    scores = grade("--sheet", saved("sheet.csv", text.format("", "", "")))
     assert scores == {"Student 1": "7", "Student 2": "7", "Student 3": "15"}
     assert (tmp_path / "out/sheet-filled.csv").read_text("utf-8") == text.format(14, 14, 30)
 
@@ -68,7 +41,7 @@ def test_a_team_may_use_any_members_numbers(grade, saved, notebook, assignment):
     start = draw_numbers(read_cells(assignment.solution), "s", "halves\nstudent 2")["start"]
     paper = notebook({"numbers": f"start = {start}  # given: do not change"})
     saved("in/Team B_2_assignsubmission_file/hw.ipynb", paper)
-    _, scores = grade("--roster", saved("roster.csv", GROUPS.format("", "", "")), "--seed", "s")
+    scores = grade("--roster", saved("roster.csv", GROUPS.format("", "", "")), "--seed", "s")
     assert scores == {"Student 1": "15", "Student 2": "15", "Student 3": ""}
 
 
@@ -82,8 +55,8 @@ def test_a_scale_is_not_filled(grade, saved, notebook, tmp_path):
     saved("in/A B_11_assignsubmission_file/hw.ipynb", notebook())
     for header in ("Identifier,Full name,Status,Grade,Scale", "Identifiant,Nom,Statut,Note,Barème"):
         sheet = saved("sheet.csv", f'{header}\nParticipant 11,A B,Submitted,,"3\n2\n1"\n')
-        said, scores = grade("--sheet", sheet)
-        assert "scale 3, 2, 1" in said
+        scores = grade("--sheet", sheet)
+        assert "scale: 3, 2, 1" in grade.said
         assert scores == {"A B": "15"}
         assert not (tmp_path / "out/sheet-filled.csv").exists()
 
@@ -92,7 +65,7 @@ def test_canvas_with_split_names_as_roster_and_sheet(grade, saved, notebook, tmp
     saved("in/team_1_501_9001_exercise.ipynb.txt", notebook())
     saved("in/threestudent_502_link.html", "<html>")
     sheet = saved("sheet.csv", SPLIT.format("", "", ""))
-    _, scores = grade("--sheet", sheet, "--roster", sheet)
+    scores = grade("--sheet", sheet, "--roster", sheet)
     assert scores == {"one": "", "two": "15", "three": ""}
     assert (tmp_path / "out/sheet-filled.csv").read_text() == SPLIT.format("", 30, "")
 
@@ -172,4 +145,4 @@ def test_only_one_grader_writes_to_a_folder(grade, saved, notebook, tmp_path):
     saved("in/a.ipynb", notebook())
     with exclusive(tmp_path / "out"):
         assert "Another coursekit command" in grade(status=1)
-    assert grade()[1] == {"a": "15"}
+    assert grade() == {"a": "15"}

@@ -1,0 +1,1 @@
+"""A whole term: the totals of several assignments."""
