@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass
-from typing import Any, Literal, Self, TypeAlias, TypeVar
+from typing import Literal, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -22,13 +22,6 @@ class Step:
             if isinstance(value, np.ndarray) and value.flags.writeable:
                 fields[name] = view = value.view()
                 view.setflags(write=False)
-
-    @classmethod
-    def from_frozen(cls, **fields: Any) -> Self:
-        """A step whose arrays are read-only already, in a third of the usual time."""
-        step = object.__new__(cls)
-        step.__dict__.update(fields)
-        return step
 
 
 @dataclass(frozen=True)

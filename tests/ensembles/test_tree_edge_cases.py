@@ -4,6 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
+from sklearn import ensemble
 from sklearn.base import clone, is_classifier
 
 import coursekit
@@ -79,3 +80,19 @@ def test_a_tree_names_what_it_lacks():
         tree.to_text(class_names=["only"])
     with pytest.raises(ValueError, match="node must be"):
         tree.rule(tree.n_nodes)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("GradientBoostingRegressor", {}), ("RandomForestRegressor", {"bootstrap": False})],
+)
+def test_the_trees_of_an_ensemble_are_pruned_as_in_scikit_learn(name, options):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 3)).astype(np.float32)
+    y = X[:, 0] * X[:, 1] + rng.normal(size=200)
+    ours, theirs, unpruned = (
+        getattr(library, name)(n_estimators=5, ccp_alpha=alpha, **options).fit(X, y).predict(X)
+        for library, alpha in [(coursekit, 0.05), (ensemble, 0.05), (coursekit, 0.0)]
+    )
+    np.testing.assert_allclose(ours, theirs, atol=1e-9)
+    assert not np.allclose(ours, unpruned)

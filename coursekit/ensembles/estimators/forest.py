@@ -6,13 +6,22 @@ from coursekit.docstrings import shared_docs
 from coursekit.ensembles.estimators.bagged import BaggedClassifier, BaggedEnsemble, BaggedRegressor
 from coursekit.ensembles.estimators.bagging import BAGGING_DOCS
 from coursekit.trees.decision_tree import keep_parameters
-from coursekit.trees.params import tree_parameters
+from coursekit.trees.params import TREE_DOCS, tree_parameters
 
 docs = shared_docs(
     **BAGGING_DOCS,
+    **TREE_DOCS,
     parameters="""
         n_estimators : int, default=100
             The number of trees, B.
+        $max_depth
+        $min_samples_split
+        $min_samples_leaf
+        $min_weight_fraction_leaf
+        $max_features
+        $max_leaf_nodes
+        $min_impurity_decrease
+        $ccp_alpha
         $sampling
         """,
 )
@@ -37,6 +46,8 @@ class RandomForestClassifier(Forest, BaggedClassifier):
     Parameters
     ----------
     $parameters
+    $classification_criterion
+    $class_weight
 
     Attributes
     ----------
@@ -65,6 +76,7 @@ class RandomForestClassifier(Forest, BaggedClassifier):
         max_features: float | str | None = "sqrt",
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
+        ccp_alpha: float = 0.0,
         class_weight: dict[Any, float] | str | None = None,
         max_samples: float | None = None,
         bootstrap: bool = True,
@@ -88,6 +100,7 @@ class RandomForestRegressor(Forest, BaggedRegressor):
     Parameters
     ----------
     $parameters
+    $regression_criterion
 
     Attributes
     ----------
@@ -115,6 +128,7 @@ class RandomForestRegressor(Forest, BaggedRegressor):
         max_features: float | str | None = 1.0,
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
+        ccp_alpha: float = 0.0,
         max_samples: float | None = None,
         bootstrap: bool = True,
         oob_score: bool = False,

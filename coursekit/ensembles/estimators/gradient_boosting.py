@@ -32,10 +32,11 @@ from coursekit.tracing import Steps
 from coursekit.trees.decision_tree import keep_parameters
 from coursekit.trees.exact.grower import TreeGrower
 from coursekit.trees.inputs import LARGEST_SEED
-from coursekit.trees.params import tree_parameters
+from coursekit.trees.params import TREE_DOCS, tree_parameters
 
 docs = shared_docs(
     **BOOSTER_DOCS,
+    **TREE_DOCS,
     parameters="""
         $n_rounds
         learning_rate : float, default=0.1
@@ -44,8 +45,12 @@ docs = shared_docs(
         $subsample
         init : None or "zero", default=None
             Start from the constant with the least loss, or from 0.
-        max_depth : int or None, default=3
-            The greatest depth of each tree. None sets no limit.
+        $max_depth
+        $min_samples_split
+        $min_samples_leaf
+        $max_features
+        $max_leaf_nodes
+        $ccp_alpha
         $random_state
         """,
 )
@@ -69,6 +74,7 @@ class GradientBoosting(Booster):
         min_samples_leaf: float = 1,
         max_features: float | str | None = None,
         max_leaf_nodes: int | None = None,
+        ccp_alpha: float = 0.0,
         random_state: Any = None,
     ) -> None:
         keep_parameters(self, locals())
@@ -188,6 +194,7 @@ class GradientBoostingClassifier(BoostedClassifier, GradientBoosting):
         min_samples_leaf: float = 1,
         max_features: float | str | None = None,
         max_leaf_nodes: int | None = None,
+        ccp_alpha: float = 0.0,
         random_state: Any = None,
     ) -> None:
         keep_parameters(self, locals())
