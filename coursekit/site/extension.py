@@ -1,5 +1,6 @@
 """The Sphinx extension that `_config.yml` loads: notebook outputs, assets and links."""
 
+import re
 import shutil
 from html import escape
 from pathlib import Path
@@ -97,12 +98,18 @@ def insert_outputs(app: Sphinx, page: str, source: list[str]) -> None:
     outputs = _outputs(app, page)
     if _wanted(app, page):
         source[0] = nbformat.writes(outputs.filled_in()) if outputs else source[0]
-    elif outputs:  # a preview keeps the other pages' titles, so that links to them still work
-        outputs.notebook.cells = outputs.notebook.cells[:1]
-        outputs.notebook.cells[0].source = outputs.notebook.cells[0].source.partition("\n")[0]
+    elif outputs:
+        text = "\n".join(c.source for c in outputs.notebook.cells if c.cell_type == "markdown")
+        outputs.notebook.cells = [nbformat.v4.new_markdown_cell(_headings(text))]
         source[0] = nbformat.writes(outputs.notebook)
     else:
-        source[0] = source[0].partition("\n")[0]
+        source[0] = _headings(source[0])
+
+
+def _headings(markdown: str) -> str:
+    """A preview keeps the other pages' headings, so that links to them still work."""
+    prose = re.sub(r"^```.*?^```", "", markdown, flags=re.MULTILINE | re.DOTALL)
+    return "\n\n".join(re.findall(r"^#+ .*", prose, flags=re.MULTILINE))
 
 
 def finish_page(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
