@@ -147,8 +147,11 @@ class Marker:
         for moment in paper.moments(name):
             needs = paper.needs(name, moment)
             suspects = used_by(name, needs, wrong)
-            replaced = set(filter(self.solution.is_function, suspects)) if self.solution else set()
-            for supplied in [replaced, set()] if replaced else [replaced]:
+            # Reading can miss an indirect call, so any wrong function that is used is replaced.
+            used = used_by(name, paper.statements[:moment], wrong)
+            replaced = set(filter(self.solution.is_function, used)) if self.solution else set()
+            options = [replaced, set()] if replaced & suspects else [set(), replaced]
+            for supplied in options[: 1 + bool(replaced)]:
                 with self._right(supplied) as functions:
                     run.supply(functions, retry=needs)
                     mark = self._try(paper, run, question, numbers, moment, supplied)

@@ -1,6 +1,6 @@
-"""Grades a class of mixed, messy papers, verifies every mark, and times nbgrader beside it.
+"""Grades a class of papers in mixed styles, verifies every mark, and times nbgrader beside it.
 
-    python tests/benchmarks/grading.py [--nbgrader PATH/TO/bin/nbgrader]
+    python -m tests.benchmarks.grading [--nbgrader PATH/TO/bin/nbgrader]
 
 nbgrader lives in an environment of its own, with NumPy, pandas and scikit-learn. It grades a sample
 of the ordinary papers, because an endless loop or a duplicated cell would stop it.
@@ -19,28 +19,29 @@ import time
 from pathlib import Path
 
 from coursekit.course import bundled_course
-from coursekit.grading.assignment import find_assignment, read_toml
+from coursekit.grading.assignment import read_toml
 from coursekit.grading.handout import handout_cells, notebook_text
-from coursekit.grading.trying import answer_cell
 from coursekit.grading.reading.cells import Cell, read_cells
+from coursekit.grading.trying import answer_cell
+from tests.grading.styles import ASSIGNMENT, SOLUTION, styled_paper
 
-ASSIGNMENT = find_assignment("05-gradient-descent")
-SOLUTION, BLANK = read_cells(ASSIGNMENT.solution), handout_cells(ASSIGNMENT)
+BLANK = handout_cells(ASSIGNMENT)
 EXAMPLES = read_toml(ASSIGNMENT.solution.with_name("proof.toml"))
+COURSEKIT = [sys.executable, "-m", "coursekit"]
 CLUTTER = [
     "%matplotlib inline",
     "%pip install nothing\n!ls",
     "print('x' * 20_000_000)",
     "for for for",
     "import sys\nsys.exit()",
-    "while True:\n    pass",
+    "import os\nos._exit(0)",
+    "import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()",
     "name = input()",
-    "by_hand = descend = None",
 ]
 RUNAWAYS = ["while True: pass", "return np.ones(10**10)", "raise SystemExit", "return input()"]
 
 
-def make_paper(rng, kind):
+def ordinary_paper(rng):
     """The cells of a paper, and the mark that each question deserves."""
     cells, marks = list(SOLUTION), {}
     for name, question in ASSIGNMENT.questions.items():
@@ -52,14 +53,22 @@ def make_paper(rng, kind):
         source = answers[choice]
         if name == "descent_step" and choice == 1:  # later answers expect an array from it
             source += "\n_listed = descent_step\ndescent_step = lambda *a: np.array(_listed(*a))"
-        if kind == "runaway" and name == "descend":
-            source, choice = f"def descend(*args):\n    {rng.choice(RUNAWAYS)}", 3
         cells[at], marks[name] = Cell("", source), question.marks if choice < 2 else 0
+    return cells, marks
+
+
+def varied_paper(rng, kind, handout):
+    """A paper in any style, written on the student's own handout."""
+    cells, marks = styled_paper(rng, handout, blank=["descend"] * (kind == "runaway"))
     if kind == "messy":
         at = answer_cell(SOLUTION, rng.choice(list(marks)))
-        cells.insert(at, rng.choice([cells[at], BLANK[at]]))
-        cells += [Cell("", source) for source in rng.sample(CLUTTER, 3)]
-    return cells, marks
+        for source in [*rng.sample(CLUTTER, 2), BLANK[at].source]:
+            cells.insert(rng.randrange(2, len(cells)), Cell("", source))
+        cells.append(Cell("", "by_hand = descend = None"))
+    if kind == "runaway":
+        at = next(at for at, cell in enumerate(cells) if cell.source == 'check("descend")')
+        cells.insert(at, Cell("", f"def descend(*args):\n    {rng.choice(RUNAWAYS)}"))
+    return cells, {} if kind == "truncated" else marks
 
 
 def write_class(folder, papers):
@@ -77,19 +86,20 @@ def timed(command, **options):
     return sum(after[:2]) - sum(before[:2]), time.perf_counter() - started
 
 
-def time_coursekit(folder, papers):
+def time_coursekit(folder, papers, *options):
     write_class(folder, papers)
     out = folder.with_suffix(".out")
-    seconds = timed(
-        [sys.executable, "-m", "coursekit", "grade", ASSIGNMENT.name, folder, "--out", out]
-    )
+    seconds = timed([*COURSEKIT, "grade", ASSIGNMENT.name, folder, "--out", out, *options])
     with (out / "grades.csv").open(encoding="utf-8") as file:
         rows = {row["student"]: row for row in csv.DictReader(file)}
+    faults = []
     for student, (_, marks) in papers.items():
         given = {
             name: float(cell) for name in ASSIGNMENT.questions if (cell := rows[student][name])
         }
-        assert given == marks, f"{student} deserves {marks}, and got {given}"
+        if given != marks:
+            faults.append(f"{student} deserves {marks}, and got {given}")
+    assert not faults, "\n".join(faults)
     return seconds
 
 
@@ -101,7 +111,7 @@ def nbgrader_text(cells):
     )
     notebook["cells"][1]["source"] = (
         f"import sys, types, numpy as np\nsys.path.append({str(bundled_course())!r})\n"
-        "from coursekit.grading.testing import Answer\n"
+        "from coursekit.grading.testing import Answer, copied\n"
         "tests = sys.modules['test_public'] = types.ModuleType('test_public')\n"
         f"exec({tests!r}, vars(tests))"
     )
@@ -109,11 +119,10 @@ def nbgrader_text(cells):
         at = answer_cell(SOLUTION, name)
         second = "np.random.default_rng(0)"
         second = "types.SimpleNamespace(**globals())" if name == "by_hand" else second
-        listed = f"lambda *a: list({name}(*a))" if name == "descend" else name
         notebook["cells"][at + 1]["source"] = (
             "for title, test in list(vars(tests).items()):\n"
             f"    if (title + '_').startswith('test_{name}_'):\n"
-            f"        test(Answer({name!r}, {listed}), {second})"
+            f"        test(Answer({name!r}, copied({name})), {second})"
         )
         common = {"schema_version": 3, "task": False}
         answer = {"grade_id": name, "solution": True, "grade": False, "locked": False}
@@ -149,18 +158,32 @@ def report(title, count, seconds):
     print(f"{title}: {count} papers, {cpu:.1f} s of CPU ({cpu / count:.2f} each), {clock:.1f} s")
 
 
+def time_class(folder, rng):
+    """Release to 300 students, each with their own numbers, and grade what they hand in."""
+    kinds = ["styled"] * 220 + ["messy"] * 70 + ["runaway"] * 6 + ["truncated"] * 4
+    students = {f"{kind}{n:03}": kind for n, kind in enumerate(kinds)}
+    (folder / "class.csv").write_text("\n".join(["username", *students]))
+    personal = ["--roster", folder / "class.csv", "--seed", "a phrase for the benchmark"]
+    timed([*COURSEKIT, "release", ASSIGNMENT.name, "--out", folder / "handout", *personal])
+    papers = {
+        student: varied_paper(
+            rng, kind, read_cells(next(folder.glob(f"handout/{student}/*.ipynb")))
+        )
+        for student, kind in students.items()
+    }
+    report("coursekit, whole class", len(papers), time_coursekit(folder / "all", papers, *personal))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nbgrader", type=Path)
     parser.add_argument("--sample", type=int, default=8, help="papers for nbgrader")
+    parser.add_argument("--only-sample", action="store_true")
     arguments, rng = parser.parse_args(), random.Random(0)
-    kinds = ["ordinary"] * 120 + ["messy"] * 70 + ["runaway"] * 6 + ["truncated"] * 4
-    papers = {f"{kind}{n:03}": make_paper(rng, kind) for n, kind in enumerate(kinds)}
-    papers |= {name: (papers[name][0], {}) for name in papers if name.startswith("truncated")}
-    ordinary = {name: paper for name, paper in papers.items() if name.startswith("ordinary")}
-    sample = dict(list(ordinary.items())[: arguments.sample])
+    sample = {f"ordinary{n:03}": ordinary_paper(rng) for n in range(arguments.sample)}
     with tempfile.TemporaryDirectory() as scratch:
-        report("coursekit, whole class", len(papers), time_coursekit(Path(scratch, "all"), papers))
+        if not arguments.only_sample:
+            time_class(Path(scratch), rng)
         report("coursekit, sample", len(sample), time_coursekit(Path(scratch, "sample"), sample))
         if arguments.nbgrader:
             seconds = time_nbgrader(arguments.nbgrader.absolute(), Path(scratch, "peer"), sample)

@@ -31,6 +31,7 @@ class Paper:
         for at, statement in enumerate(self.statements):
             for name in _checked(statement, questions):
                 self._checks[name].append(at + 1)
+            statement.changes |= _globals(statement, questions)
             for name in statement.binds | statement.changes:
                 self._writers[name].append(at)
 
@@ -125,6 +126,12 @@ def _objects(statement: Statement) -> set[str]:
     return set() if isinstance(value, fixed) else statement.binds
 
 
+def _globals(statement: Statement, questions: Collection[str]) -> set[str]:
+    """The answers that the statement's functions set with `global`."""
+    parts = ast.walk(statement.node) if "global" in statement.source else ()
+    return {n for p in parts if isinstance(p, ast.Global) for n in p.names if n in questions}
+
+
 def _checked(statement: Statement, questions: Collection[str]) -> set[str]:
     """The questions that the statement checks: those that it names, or else all."""
     if "check" not in statement.reads:
@@ -152,5 +159,5 @@ def _as_meant(statements: list[Statement], questions: Collection[str]) -> list[S
         if cell[0].kind is not Kind.MARKDOWN or new & wanted:
             kept += cell
     filled = {name for s in kept if s.kind is not Kind.BLANK for name in s.binds} - loops
-    filled = filled.intersection(questions)
+    filled = filled.intersection(questions).union(*(_globals(s, questions) for s in code))
     return [s for s in kept if not (s.kind is Kind.BLANK and s.binds and s.binds <= filled)]

@@ -4,12 +4,14 @@ It needs no thread and no other process, because a browser has neither. It canno
 inside compiled code.
 """
 
+import dis
 import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
-from types import FrameType
+from functools import lru_cache
+from types import CodeType, FrameType
 from typing import Any
 
 from coursekit.grading.running.execution import place
@@ -33,6 +35,13 @@ class _Interrupt(KeyboardInterrupt):
 
 def _cpu_time() -> float:
     return time.monotonic() if sys.platform == "emscripten" else time.thread_time()
+
+
+@lru_cache
+def _jumps_on_the_spot(code: CodeType) -> bool:
+    """`while True: pass` is one instruction, which never begins a new line."""
+    jumps = (each for each in dis.get_instructions(code) if each.opname == "JUMP_BACKWARD")
+    return any(jump.argval == jump.offset for jump in jumps)
 
 
 class Timer:
@@ -83,10 +92,14 @@ class Timer:
 
     def _on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
         self._look(frame)
-        return self._on_line if frame.f_globals.get("__name__", "__main__") == "__main__" else None
+        if frame.f_globals.get("__name__", "__main__") != "__main__":
+            return None
+        frame.f_trace = self._on_line
+        frame.f_trace_opcodes = _jumps_on_the_spot(frame.f_code)
+        return self._on_line
 
     def _on_line(self, frame: FrameType, event: str, argument: Any) -> Any:
-        if event == "line" and (self.verdict or time.monotonic() > self._clock + _TICK):
+        if event in ("line", "opcode") and (self.verdict or time.monotonic() > self._clock + _TICK):
             self._look(frame)
         return self._on_line
 
@@ -109,7 +122,7 @@ class Timer:
         """Interrupt again at the next line, which lies outside the `try` that caught the last."""
         if self._caller:
             for each in self._stack(frame):
-                each.f_trace = self._on_line
+                each.f_trace, each.f_trace_opcodes = self._on_line, False
             sys.settrace(lambda *_: None)
 
     def _stack(self, frame: FrameType | None) -> Iterator[FrameType]:
