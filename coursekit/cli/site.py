@@ -21,16 +21,22 @@ quick_option = click.option(
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Instead of _build.")
 @click.option("--only", multiple=True, metavar="TEXT", help="Preview the pages named like this.")
 @click.option("--pdf", is_flag=True, help="Also print it to _build/book.pdf (needs Chromium).")
+@click.option("--moodle", is_flag=True, help="Also export the quizzes as a Moodle question bank.")
 @quick_option
-def build(folder: Path, out: Path | None, only: tuple[str, ...], pdf: bool, quick: bool) -> None:
+def build(
+    folder: Path, out: Path | None, only: tuple[str, ...], pdf: bool, moodle: bool, quick: bool
+) -> None:
     """Build the book as a static site, in _build/html."""
     course = find_course(folder)
     from coursekit.site.build import build_site
+    from coursekit.site.moodle import write_question_bank
     from coursekit.site.pdf import find_browser, print_book
 
     browser = find_browser() if pdf else None
     site = build_site(course, out, only, quick)
     click.echo(f"The site is in {site}")
+    if moodle:
+        click.echo(f"The question bank is {write_question_bank(site)}")
     if browser:
         click.echo(f"The PDF is {print_book(site, browser)}")
 

@@ -17,6 +17,7 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 
 import coursekit
 from coursekit.errors import CoursekitError
+from coursekit.site.widgets import freeze_widgets
 from coursekit.viz.grid import GRID_TYPE
 from coursekit.viz.page import BUILD_VARIABLE
 
@@ -35,7 +36,8 @@ def fingerprint(book: Path) -> str:
             generated = any(
                 part.startswith((".", "__pycache__", "_course")) for part in place.parts
             )
-            if file.is_file() and not generated and file.suffix not in (".ipynb", ".md"):
+            is_text = file.suffix in (".ipynb", ".md") or file.name == "_toc.yml"
+            if file.is_file() and not generated and not is_text:
                 digest.update(place.as_posix().encode() + file.read_bytes())
     return digest.hexdigest()
 
@@ -80,6 +82,7 @@ class Outputs:
         except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
             details = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
             raise CoursekitError(f"{self.path}, cell {reached[-1]}, failed.\n{details}") from None
+        freeze_widgets(self.notebook)
         self.file.parent.mkdir(parents=True, exist_ok=True)
         partial = self.file.with_suffix(f".{id(self)}")
         partial.write_text(json.dumps([cell.outputs for cell in self.cells]), encoding="utf-8")

@@ -2,12 +2,12 @@
 
 import re
 import shutil
-from html import escape
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from joblib import Parallel, delayed
+from markupsafe import escape
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
@@ -17,12 +17,17 @@ from coursekit.site import hands_on
 from coursekit.site.bibliography import ChapterReferences
 from coursekit.site.execution import STORED, Outputs, fingerprint
 from coursekit.site.folding import fold_optional_sections
+from coursekit.site.pages import Page
 from coursekit.site.progress import PROGRESS
 from coursekit.site.repository import find_repository
+from coursekit.site.search import write_index
+from coursekit.site.slides.decks import deck_of, write_decks
+from coursekit.site.tailoring import UnlinkOmittedPages, name_landing_page
 from coursekit.viz.grid import LIVE_LINK
 from coursekit.viz.page import STATIC
 
 THEME = Path(__file__).parent / "static"
+TEMPLATES = Path(__file__).parent / "templates"
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
@@ -31,24 +36,34 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("coursekit_only", [], "env")
     app.add_config_value("coursekit_quick", False, "env")
     app.add_config_value("coursekit_repository", None, "env")
+    app.add_config_value("coursekit_title", "", "env")
     app.connect("config-inited", configure, priority=100)
     app.connect("env-before-read-docs", run_notebooks)
     app.connect("source-read", insert_outputs)
     hands_on.connect(app)
+    app.connect("doctree-read", name_landing_page, priority=400)  # before titles are collected
+    app.add_post_transform(UnlinkOmittedPages)
     app.connect("doctree-resolved", fold_optional_sections)
     app.connect("html-page-context", finish_page, priority=900)
     app.connect("build-finished", write_grids)
     app.connect("build-finished", remove_old_pages)
+    app.connect("build-finished", write_from_pages)
     app.add_directive("chapter-references", ChapterReferences)
     app.add_css_file("figures.css")
     app.add_css_file("book.css")
     app.add_js_file("player.js", loading_method="defer")
     app.add_js_file("explorer.js", loading_method="defer")
+    app.add_js_file("book.js", loading_method="defer")
     return {"parallel_read_safe": True}
 
 
 def configure(app: Sphinx, config: Config) -> None:
     config.html_static_path = [*config.html_static_path, str(STATIC), str(THEME)]
+    config.templates_path = [*config.templates_path, str(TEMPLATES)]
+    # Otherwise every formula is a stop for the Tab key.
+    mathjax = config.mathjax3_config = config.mathjax3_config or {}
+    mathjax.setdefault("options", {})["menuOptions"] = {"settings": {"inTabOrder": False}}
+    config.coursekit_title = config.html_title
     config.coursekit_fingerprint = fingerprint(Path(app.srcdir))
     options = config.html_theme_options
     repository = find_repository(options.get("repository_url"), options.get("repository_branch"))
@@ -116,6 +131,8 @@ def finish_page(app: Sphinx, page: str, template: str, context: dict[str, Any], 
     # Thebe is switched off, but its scripts still load, and throw an error.
     for files in (context["script_files"], context["css_files"]):
         files[:] = [file for file in files if "thebe" not in _describe(file).lower()]
+    for name in ("docstitle", "author"):  # the theme would take these as HTML
+        context[name] = escape(context[name])
     if tree is None:
         return
     repository, source = app.config.coursekit_repository, Path(app.env.doc2path(page))
@@ -130,6 +147,11 @@ def finish_page(app: Sphinx, page: str, template: str, context: dict[str, Any], 
         for label, url, icon in buttons:
             button = {"type": "link", "url": url, "tooltip": label, "icon": icon, "label": "link"}
             context["header_buttons"].insert(0, button)
+    if deck := deck_of(page):
+        link = {"type": "link", "url": context["pathto"](deck), "text": "Slides", "label": "slides"}
+        context["header_buttons"].insert(
+            0, {**link, "tooltip": "This chapter as slides", "icon": "fas fa-chalkboard"}
+        )
     context["body"] = context["body"].replace(LIVE_LINK, f"{LIVE_LINK}{live} to try other values.")
 
 
@@ -148,6 +170,16 @@ def write_grids(app: Sphinx, error: Exception | None) -> None:
         if _wanted(app, page) and (outputs := _outputs(app, page)):
             for name, script in outputs.grids().items():
                 (folder / f"{name}.js").write_text(script, encoding="utf-8")
+
+
+def write_from_pages(app: Sphinx, error: Exception | None) -> None:
+    """Make what is derived from the finished pages."""
+    if error or app.builder.name != "html":
+        return
+    site = Path(app.outdir)
+    pages = [Page(site, name) for name in app.env.collect_relations()]  # in reading order
+    write_index(pages, site)
+    write_decks(pages, site, app.config.html_title, app.config.author)
 
 
 def remove_old_pages(app: Sphinx, error: Exception | None) -> None:

@@ -12,10 +12,10 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG, RendererSVG
 from matplotlib.figure import Figure
 
 from coursekit.viz.style import INK, PAPER, RC
-from coursekit.viz.view import View
+from coursekit.viz.view import View, check_view
 
 POINTS_PER_INCH = 72
-PANEL_SIZES = {1: (5.6, 3.5), 3: (2.7, 2.7)}
+PANEL_SIZES = {1: (5.0, 3.3), 3: (2.7, 2.7)}
 PAIRED_SIZE = (4.0, 3.4)
 ID_PREFIX = re.compile(r"k[0-9a-f]{6}-")  # what makes the ids of one piece of SVG its own
 
@@ -24,7 +24,7 @@ class Canvas:
     """The panels of one view. `like` lends its margins, which are the slow part to work out."""
 
     def __init__(self, view: View, like: "Canvas | None" = None) -> None:
-        self.view = view
+        self.view = check_view(view)
         size = view.size or PANEL_SIZES.get(view.panels, PAIRED_SIZE)
         self.width, self.height = (round(inches * POINTS_PER_INCH) for inches in size)
         with mpl.rc_context(RC):

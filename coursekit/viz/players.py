@@ -6,7 +6,7 @@ from html import escape
 
 from coursekit.viz.canvas import Canvas
 from coursekit.viz.page import Display
-from coursekit.viz.view import View
+from coursekit.viz.view import View, check_view
 
 MOST_FRAMES = 1000
 
@@ -38,8 +38,8 @@ def player(views: View | Mapping[str, View], label: str = "Run") -> Display:
     Display
         The player, which a notebook shows as the output of a cell.
     """
-    named = {"": views} if isinstance(views, View) else views
-    n_frames = sum(view.frames for view in named.values())
+    named = views if isinstance(views, Mapping) else {"": views}
+    n_frames = sum(check_view(view).frames for view in named.values())
     if not 0 < n_frames <= MOST_FRAMES:
         raise ValueError(
             f"A player takes 1 to {MOST_FRAMES} frames, not {n_frames}. "
@@ -128,7 +128,7 @@ def still_html(canvas: Canvas, frame: int) -> str:
     below = f'<figcaption class="ck-caption">{escape(caption)}</figcaption>' if caption else ""
     return (
         '<figure class="coursekit coursekit-still tex2jax_ignore mathjax_ignore">'
-        f"{panels_html(canvas, layers)}{below}</figure>"
+        f'<div class="ck-stage">{panels_html(canvas, layers)}</div>{below}</figure>'
     )
 
 
@@ -139,7 +139,9 @@ def panels_html(canvas: Canvas, layers: list[str] | None = None) -> str:
         f'<g>{background}</g><g class="ck-moving">{layers[n] if layers else ""}</g></svg>'
         for n, background in enumerate(canvas.backgrounds)
     )
+    count = canvas.view.panels
     return (
         f'<div class="ck-panels" role="img" aria-label="{escape(canvas.view.alt)}" '
-        f'style="--ck-width: {canvas.width}; --ck-count: {canvas.view.panels}">{panels}</div>'
+        f'data-count="{count}" style="--ck-width: {canvas.width}; --ck-height: {canvas.height}; '
+        f'--ck-count: {count}; --ck-half: {(count + 1) // 2}">{panels}</div>'
     )

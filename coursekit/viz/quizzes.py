@@ -9,11 +9,17 @@ from html import escape
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from coursekit.viz.latex import spoken
 from coursekit.viz.page import Display
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).use(
-    dollarmath_plugin, renderer=lambda latex, options: rf"\({escape(latex)}\)"
-)
+
+def _formula(latex: str, options: object) -> str:
+    # Typeset mathematics would give a radio button no name that a screen reader can say.
+    label = escape(spoken(latex))
+    return rf'<span role="math" aria-label="{label}">\({escape(latex)}\)</span>'
+
+
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).use(dollarmath_plugin, renderer=_formula)
 
 
 @dataclass(frozen=True)
@@ -85,10 +91,10 @@ def prediction(question: Question) -> Display:
     Display
         The question, which a notebook shows as the output of a cell.
     """
-    return _ask({"Predict first.": question})
+    return _ask({"Predict first.": question}, "coursekit-quiz ck-prediction")
 
 
-def _ask(questions: Mapping[str, Question]) -> Display:
+def _ask(questions: Mapping[str, Question], classes: str = "coursekit-quiz") -> Display:
     parts, key = [], []
     for number, (label, question) in enumerate(questions.items(), start=1):
         group = f"q{secrets.token_hex(4)}"
@@ -99,16 +105,14 @@ def _ask(questions: Mapping[str, Question]) -> Display:
                 key.append(f"question {number}, choice {position}")
             parts.append(
                 f'<div class="ck-choice {"ck-right" if right else "ck-wrong"}"><label>'
-                f'<input type="radio" name="{group}" aria-describedby="{group}-{position}" '
-                # Typeset mathematics gives a button no name that a screen reader can say.
-                f'aria-label="{escape(answer.replace("$", ""))}">'
+                f'<input type="radio" name="{group}" aria-describedby="{group}-{position}">'
                 f"<span>{_MARKDOWN.renderInline(answer)}</span></label>"
                 f'<p id="{group}-{position}"><b>{"Right." if right else "Not quite."}</b> '
                 f"{_MARKDOWN.renderInline(why)}</p></div>"
             )
         parts.append("</fieldset>")
     return Display(
-        '<div class="coursekit coursekit-quiz" data-lm-suppress-shortcuts="true">'
+        f'<div class="coursekit {classes}" data-lm-suppress-shortcuts="true">'
         f'{"".join(parts)}<p class="ck-key">Answers: {"; ".join(key)}.</p></div>',
         f"A quiz of {len(questions)} questions",
     )

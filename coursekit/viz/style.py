@@ -10,6 +10,8 @@ GREY = "#8a8f98"
 # On a page these two become its text and background colours, so they swap in dark mode.
 INK, PAPER = "#000000", "#ffffff"
 
+ON_COLOUR = "#010101"  # for text on a filled marker: it stays dark on either background
+
 COLOURS = [BLUE, ORANGE, GREEN, PURPLE, RED, GREY, "#56b4e9", "#a6761d", "#7570b3", "#8fb021"]
 MARKERS = ["o", "s", "^", "D", "v", "P", "X", "<", ">", "*"]
 
@@ -48,8 +50,8 @@ RC: dict[Any, Any] = {
     "svg.fonttype": "none",
     "xtick.color": GREY,
     "xtick.labelcolor": INK,
-    "xtick.labelsize": 9.5,
+    "xtick.labelsize": 10,
     "ytick.color": GREY,
     "ytick.labelcolor": INK,
-    "ytick.labelsize": 9.5,
+    "ytick.labelsize": 10,
 }

@@ -44,3 +44,14 @@ class View:
             raise ValueError(f"A view of {self.frames} frames has no frame {self.still} to show.")
         if not self.alt.strip():
             raise ValueError("A view needs alt text: say what the picture shows.")
+
+
+def check_view(view: object) -> View:
+    """Refuse anything else, and say what to pass. A trace in its place is the usual slip."""
+    if not isinstance(view, View):
+        raise TypeError(
+            f"A figure is made from a viz.View, not from a {type(view).__name__}. A view says how "
+            "to draw a run. Take one from coursekit.viz.views, as in "
+            "viz.player(descent.on_curve(f, run, xlim=(-2, 5))), or write your own."
+        )
+    return view

@@ -1,6 +1,17 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import sync_playwright
+from myst_nb.core.read import read_myst_markdown_notebook
+from playwright.sync_api import expect, sync_playwright
+
+from coursekit.course import bundled_course
+
+expect.set_options(timeout=30_000)  # a busy machine must not fail a test
 
 
 # For a module, not the session: Playwright's event loop would get in the way of other tests.
@@ -53,3 +64,20 @@ def serious_violations():
         ]
 
     return check
+
+
+@pytest.fixture(scope="session")
+def sample_site(tmp_path_factory):
+    """The site of a book whose one chapter, sample.md, has one of everything."""
+    course = tmp_path_factory.mktemp("sample")
+    (course / "book/chapters").mkdir(parents=True)
+    for name in ("_config.yml", "book/favicon.svg"):
+        shutil.copyfile(bundled_course() / name, course / name)
+    toc = "format: jb-book\nroot: index\nchapters:\n- file: chapters/01-sample\n"
+    (course / "book/_toc.yml").write_text(toc)
+    (course / "book/index.md").write_text("# Home\n")
+    chapter = read_myst_markdown_notebook(Path(__file__).with_name("sample.md").read_text())
+    chapter.metadata = {"language_info": {"name": "python"}}
+    nbformat.write(chapter, course / "book/chapters/01-sample.ipynb")
+    subprocess.run([sys.executable, "-m", "coursekit", "build", course], check=True)
+    return course / "_build/html"

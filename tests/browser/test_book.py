@@ -15,6 +15,7 @@ from coursekit.site.serve import listen
 COURSE = bundled_course()
 SITE = COURSE / "_build/html"
 PAGES = ["index", *re.findall(r"file: (\S+)", (COURSE / "book/_toc.yml").read_text())]
+CHAPTERS = [name for name in PAGES if name.startswith("chapters/")]
 PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True, "is_mobile": True}
 
 # Moves a player through every frame of every run, as its scrubber would.
@@ -49,6 +50,32 @@ SWEEP = """async explorer => {
 }"""
 
 
+# Opens each slide with everything revealed, and names those that stick out or have tiny text.
+MISFITS = """async () => {
+  const found = [];
+  for (const [number, slide] of Reveal.getSlides().entries()) {
+    Reveal.slide(number);
+    Reveal.navigateFragment(Infinity);
+    slide.getBoundingClientRect(); // a layout, which asks for any font that is still missing
+    await document.fonts.ready;
+    const frame = slide.getBoundingClientRect();
+    const parts = ".ck-part, .ck-panels > svg, .ck-caption, table, mjx-math, pre, fieldset";
+    const outside = [...slide.querySelectorAll(parts)].some(part => {
+      const box = part.getBoundingClientRect();
+      const cut = part.matches("pre") && part.scrollWidth > part.clientWidth + 1;
+      return cut || box.width && (box.left < frame.left || box.right > frame.right + 1
+        || box.top < frame.top || box.bottom > frame.bottom + 1);
+    });
+    const smallest = Math.min(...[...slide.querySelectorAll(".ck-body :is(p, li, pre, td, .math)")]
+      .map(text => parseFloat(getComputedStyle(text).fontSize)));
+    if (outside || smallest < 12 || frame.bottom > innerHeight + 1) {
+      found.push({slide: number + 1, heading: slide.querySelector("h2")?.textContent, smallest});
+    }
+  }
+  return found;
+}"""
+
+
 @pytest.fixture(scope="module")
 def site(browser_program):
     subprocess.run([sys.executable, "-m", "coursekit", "build", COURSE], check=True)
@@ -78,7 +105,7 @@ def test_every_page(site, visit, serious_violations, name):
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
 
-@pytest.mark.parametrize("name", [name for name in PAGES if name.startswith("chapters/")])
+@pytest.mark.parametrize("name", CHAPTERS)
 def test_a_chapter_is_whole_and_light(site, name):
     html = (SITE / f"{name}.html").read_text(encoding="utf-8")
     assert html.count("<coursekit-player") >= 2
@@ -89,8 +116,19 @@ def test_a_chapter_is_whole_and_light(site, name):
     assert len(gzip.compress(html.encode())) < 600_000
 
 
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_every_slide_fits_both_screens(site, visit, name):
+    page = visit(f"{site}{name.replace('chapters/', 'slides/')}.html")
+    page.wait_for_selector(".ck-ready")
+    expect(page.locator("mjx-merror, .math:not(:has(mjx-container))")).to_have_count(0)
+    for width, height in [(1920, 1080), (1024, 768)]:
+        page.set_viewport_size({"width": width, "height": height})
+        page.wait_for_function(f"Reveal.getConfig().height === {1280 * height // width}")
+        assert page.evaluate(MISFITS) == []
+
+
 def test_no_page_names_a_local_path(site):
-    for file in [*SITE.rglob("*.html"), SITE / "searchindex.js"]:
+    for file in [*SITE.rglob("*.html"), SITE / "searchindex.js", SITE / "_static/passages.js"]:
         text = file.read_text(encoding="utf-8")
         assert f"{COURSE}/" not in text, file
         assert "site-packages" not in text, file
@@ -103,9 +141,20 @@ def test_the_landing_page_shows_a_player_at_once_from_a_saved_folder(site, visit
     expect(page.locator(".ck-caption")).to_contain_text("weigh 7 in all")
 
 
-def test_search_finds_a_chapter(site, visit):
-    page = visit(f"{site}search.html?q=backtracking")
-    expect(page.locator("#search-results")).to_contain_text("Gradient descent", timeout=60_000)
+@pytest.mark.parametrize(
+    ("query", "chapter"),
+    [("hinge", 10), ("subgradient", 7), ("learning+rate", 5), ("Regularisation", 2)],
+)
+def test_search_starts_with_the_chapter_that_teaches_a_term(site, visit, query, chapter):
+    results = visit(f"{site}search.html?q={query}").locator("#search-results")
+    expect(results.get_by_role("link").first).to_have_text(re.compile(rf"^{chapter}\. "))
+    assert "\\" not in results.inner_text()
+
+
+def test_on_a_phone_the_glossary_shows_its_meanings(site, visit):
+    page = visit(f"{site}appendices/glossary.html", **PHONE)
+    for cell in page.locator("#glossary tbody tr").first.locator("td").all():
+        expect(cell).to_be_in_viewport(ratio=1)
 
 
 def test_the_phone_menu_opens_and_leads_to_a_chapter(site, visit):

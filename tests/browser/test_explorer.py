@@ -1,7 +1,6 @@
 """Explorers on the site, where there is no kernel."""
 
-import subprocess
-import sys
+import shutil
 from threading import Thread
 
 from playwright.sync_api import expect
@@ -9,44 +8,26 @@ from playwright.sync_api import expect
 from coursekit.site.progress import PROGRESS
 from coursekit.site.serve import listen, showing_progress
 
-EXPLORER = """
-from coursekit import viz
 
-def view(n, word, rate):
-    def frame(i, ax):
-        ax.text(0.5, 0.5, f"drawn {n}")
-        return f"{n} {word} at {rate}"
-    return viz.View(lambda ax: None, frame, 1, f"A picture of {n}")
-
-viz.explore(
-    view,
-    n=viz.Slider("count", -9, 9, 2, grid=[-1, 7]),
-    word=viz.Choice("word", ["cats", "<b>dogs"]),
-    rate=viz.Slider("rate", 0.001, 1, 0.1, log=True, grid=[0.005]),
-)
-"""
-
-
-def test_an_explorer_loads_late_and_moves_in_a_saved_folder(small_course, visit):
-    course = small_course(EXPLORER, text="A long way down.\n\n" * 80)
-    subprocess.run([sys.executable, "-m", "coursekit", "build", course], check=True)
-    (grid,) = course.glob("_build/html/_static/grids/*.js")
+def test_an_explorer_loads_late_and_moves_in_a_saved_folder(sample_site, visit, tmp_path):
+    site = shutil.copytree(sample_site, tmp_path / "a stick")
+    (grid,) = site.glob("_static/grids/*.js")
     hidden = grid.rename(grid.with_suffix(".away"))
-    address = (course / "_build/html/one.html").as_uri()
+    address = (site / "chapters/01-sample.html").as_uri()
     # A request for the missing file would be logged as an error, which fails a strict visit.
     expect(visit(address).get_by_role("slider", name="count")).to_be_enabled()
 
-    page = visit(address, strict=False, has_touch=True)
+    page = visit(address, strict=False, has_touch=True).locator(".coursekit-explorer")
     caption, count = page.locator(".ck-caption"), page.get_by_role("slider", name="count")
-    expect(caption).to_have_text("2 cats at 0.1")
+    expect(caption).to_contain_text("2 cats at 0.1,")
     count.press("ArrowRight")
     expect(caption).to_contain_text("could not be loaded")
     hidden.rename(grid)
     page.get_by_label("word").select_option("<b>dogs")
-    expect(caption).to_have_text("7 <b>dogs at 0.1")
+    expect(caption).to_contain_text("7 <b>dogs at 0.1,")
     page.get_by_role("slider", name="rate").click(position={"x": 2, "y": 15})
     count.tap(position={"x": 2, "y": 15})
-    expect(caption).to_have_text("-1 <b>dogs at 0.005")
+    expect(caption).to_contain_text("-1 <b>dogs at 0.005")
     expect(page.locator(".ck-settings b")).to_have_text(["−1", "0.005"])
     expect(count).to_have_attribute("aria-valuetext", "−1")
     expect(page.get_by_role("img", name="A picture of -1")).to_contain_text("drawn -1")

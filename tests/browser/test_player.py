@@ -4,12 +4,12 @@ from playwright.sync_api import expect
 from coursekit import viz
 
 
-def counting(frames, word="Frame"):
-    def frame(i, ax):
+def counting(frames, word="Frame", panels=1):
+    def frame(i, ax, *others):
         ax.plot(i, 0, "o")
         return f"{word} {i}"
 
-    return viz.View(lambda ax: ax.set(xlim=(0, frames)), frame, frames, "A moving dot", still=2)
+    return viz.View(lambda *axes: None, frame, frames, "A dot", panels, still=2)
 
 
 @pytest.fixture
@@ -49,24 +49,32 @@ def test_play_runs_to_the_end_and_pause_holds(show):
     expect(page.get_by_text("Play")).to_be_visible()
 
 
-def test_choosing_a_run_keeps_the_frame_and_text_stays_text(show):
+def test_a_new_run_keeps_its_ending_and_text_stays_text(show):
     markup = "</script><!--<img src=x>"
     page = show(viz.player({"slow": counting(5), "<b>fast": counting(4, markup)}))
-    page.get_by_role("slider").fill("2")
+    page.get_by_role("slider").press("End")
     page.get_by_role("button", name="<b>fast").click()
-    expect(page.locator(".ck-caption")).to_have_text(f"{markup} 2")
+    expect(page.locator(".ck-caption")).to_have_text(f"{markup} 0")
     expect(page.get_by_role("slider")).to_have_attribute("max", "3")
+    page.get_by_role("button", name="slow").click()
+    expect(page.locator(".ck-caption")).to_have_text("Frame 4")
 
 
-def test_it_fills_the_screen_and_obeys_a_remote_control(show):
-    page = show(viz.player(counting(5)))
-    picture = page.locator(".ck-panels svg")
-    before = picture.bounding_box()["height"]
+@pytest.mark.parametrize(("width", "height", "least_text"), [(1920, 1080, 30), (1024, 768, 19)])
+def test_it_fills_the_screen_and_obeys_a_remote_control(show, width, height, least_text):
+    runs = dict.fromkeys(["slow", "fast"], counting(5, panels=3))
+    page = show(viz.player(runs), viewport={"width": width, "height": height})
     page.get_by_label("Full screen").click()
-    expect(page.locator(".coursekit-player:fullscreen")).to_be_visible()
-    assert picture.bounding_box()["height"] > 1.3 * before
-    page.keyboard.press("PageDown")
-    expect(page.locator(".ck-caption")).to_have_text("Frame 1")
+    expect(page.locator(".ck-fit:fullscreen")).to_be_visible()
+    boxes = [panel.bounding_box() for panel in page.locator(".ck-panels svg").all()]
+    assert sum(box["width"] * box["height"] for box in boxes) > width * height / 2
+    for text in (page.locator(".ck-caption"), page.get_by_text("fast", exact=True)):
+        assert text.evaluate("text => parseFloat(getComputedStyle(text).fontSize)") >= least_text
+    page.keyboard.press("Space")
+    page.locator(".ck-panels").click()
+    for key, frame in [("PageDown", 2), ("ArrowDown", 3), ("ArrowUp", 2), ("PageUp", 1)]:
+        page.keyboard.press(key)
+        expect(page.locator(".ck-fit:fullscreen .ck-caption")).to_have_text(f"Frame {frame}")
 
 
 def test_without_javascript_the_still_shows_and_no_dead_control(show):

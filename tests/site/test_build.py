@@ -111,7 +111,7 @@ def test_the_pdf_has_every_page_with_stills_maths_and_solutions(small_course, br
     assert build(course, "--pdf").returncode == 0
     pdf = course / "_build/book.pdf"
     home, chapter = (page.extract_text() for page in PdfReader(pdf).pages)
-    assert "Home" in home
+    assert "Step by Step" in home
     assert "Frame 1" in chapter
     assert "Folded words" in chapter
     assert "frac" not in chapter

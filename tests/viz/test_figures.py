@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from coursekit import viz
+from coursekit import trace, viz
 from coursekit.ensembles.adaboost import reweight
 from coursekit.optimize import gradient_descent
 from coursekit.trees.exact.criterion import sweep_two_classes
@@ -60,6 +60,10 @@ def test_bad_views_are_refused():
         viz.player(labelled(5000))
     with pytest.raises(ValueError, match="0 frames"):
         labelled(0)
+    run = trace(gradient_descent(lambda x: 2 * x, 4.0, 0.25))
+    for show, wrong in [(viz.player, run), (viz.player, {"a": run}), (viz.still, run)]:
+        with pytest.raises(TypeError, match="View, not from a Trace"):
+            show(wrong)
     with pytest.raises(TypeError, match="caption"):
         viz.still(viz.View(lambda ax: None, lambda i, ax: None, 1, "Nothing"))
 

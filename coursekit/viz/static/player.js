@@ -1,5 +1,9 @@
 // Flips through frames that matplotlib drew. A notebook carries one copy of this with each player.
 if (!customElements.get("coursekit-player")) {
+  const MOVES = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
+  // What presenters' remote controls send. On a page, these keys scroll.
+  const REMOTE = { PageUp: -1, PageDown: 1, ArrowUp: -1, ArrowDown: 1, " ": 1 };
+
   customElements.define("coursekit-player", class extends HTMLElement {
     connectedCallback() {
       if (this.runs) return;
@@ -9,13 +13,18 @@ if (!customElements.get("coursekit-player")) {
       this.caption = find(".ck-caption");
       this.playButton = find("[data-do=play]");
       this.stage = find(".ck-stage");
+      this.tabIndex = -1; // a click on the picture then gives the player the keys
       find(".ck-controls").hidden = false;
+      find("[data-do=fill]").hidden = !document.fullscreenEnabled;
       this.choose(0);
 
       this.scrubber.addEventListener("input", () => this.goTo(this.scrubber.valueAsNumber));
       this.addEventListener("click", (event) => this.press(event.target.closest("button")));
       this.addEventListener("keydown", (event) => this.key(event));
-      addEventListener("beforeprint", () => this.goTo(this.stillIndex));
+      this.addEventListener("fullscreenchange", () => this.fit());
+      // Paper gets the frame that the reader chose. If they chose none, it gets the still.
+      addEventListener("beforeprint", () => (this.moved ? this.pause() : this.show(this.stillIndex)));
+      addEventListener("afterprint", () => this.moved || this.show(0));
     }
 
     disconnectedCallback() { this.pause(); }
@@ -24,6 +33,8 @@ if (!customElements.get("coursekit-player")) {
 
     get stillIndex() { return this.run.still < 0 ? this.last + 1 + this.run.still : this.run.still; }
 
+    get fillsScreen() { return document.fullscreenElement === this; }
+
     press(button) {
       if (!button) return;
       if (button.dataset.run) return this.switchTo(Number(button.dataset.run));
@@ -31,20 +42,26 @@ if (!customElements.get("coursekit-player")) {
         play: () => (this.timer ? this.pause() : this.play()),
         back: () => this.goTo(this.index - 1),
         next: () => this.goTo(this.index + 1),
-        fill: () => (document.fullscreenElement ? document.exitFullscreen() : this.requestFullscreen?.()),
+        fill: () => (this.fillsScreen ? document.exitFullscreen() : this.requestFullscreen()),
       })[button.dataset.do]();
     }
 
-    key(event) {
-      // Page Up and Page Down are what a presenter's remote control sends.
-      const moves = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
-      if (document.fullscreenElement === this) Object.assign(moves, { PageUp: -1, PageDown: 1 });
-      if (!(event.key in moves) || event.altKey || event.ctrlKey || event.metaKey) return;
-      event.preventDefault();
-      this.goTo(this.index + moves[event.key]);
+    fit() {
+      this.classList.toggle("ck-fit", this.fillsScreen);
+      (this.fillsScreen ? this : this.querySelector("[data-do=fill]")).focus();
     }
 
-    choose(number, index = 0) {
+    key(event) {
+      const move = MOVES[event.key] ?? (this.fillsScreen && REMOTE[event.key]);
+      if (!move || event.altKey || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      event.stopPropagation(); // a deck of slides would move too
+      if (event.key === " ") this.focus(); // or its release would press the last button again
+      this.goTo(this.index + move);
+    }
+
+    // A run opens where the reader left it. A new one opens at its start, and keeps its ending.
+    choose(number) {
       this.run = this.runs[number];
       this.stage.innerHTML = this.run.panels;
       this.layers = this.stage.querySelectorAll(".ck-moving");
@@ -52,14 +69,16 @@ if (!customElements.get("coursekit-player")) {
       this.querySelectorAll("[data-run]").forEach((button, n) => {
         button.setAttribute("aria-pressed", n === number);
       });
-      this.show(index);
+      this.show(this.run.leftAt ?? 0);
     }
 
-    // The same frame of another run is the fair comparison, and the end stays the end.
-    switchTo(number) { this.choose(number, this.index === this.last ? Infinity : this.index); }
+    switchTo(number) {
+      this.choose(number);
+      this.goTo(this.index);
+    }
 
     show(index) {
-      this.index = Math.max(0, Math.min(this.last, index));
+      this.index = this.run.leftAt = Math.max(0, Math.min(this.last, index));
       const [layers, caption] = this.run.frames[this.index];
       layers.forEach((svg, panel) => { this.layers[panel].innerHTML = svg; });
       this.caption.textContent = caption;
@@ -68,12 +87,13 @@ if (!customElements.get("coursekit-player")) {
     }
 
     goTo(index) {
+      this.moved = true;
       this.pause();
       this.show(index);
     }
 
     play() {
-      this.show(this.index === this.last ? 0 : this.index + 1);
+      this.goTo(this.index === this.last ? 0 : this.index + 1);
       this.playButton.textContent = "Pause";
       this.caption.setAttribute("aria-live", "off"); // a screen reader could not keep up
       const delay = Math.max(150, Math.min(1400, 14000 / this.last));

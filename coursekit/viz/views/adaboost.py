@@ -23,7 +23,7 @@ from coursekit.viz.marks import (
     plane,
     rings,
 )
-from coursekit.viz.style import BLUE, GREEN, GREY, PURPLE
+from coursekit.viz.style import BLUE, GREEN, GREY, INK, ON_COLOUR, PURPLE
 from coursekit.viz.view import View
 
 
@@ -84,6 +84,7 @@ def rounds(
             for point, weight, size in zip(points, weights, sizes, strict=True):
                 drop = 0 if size > 22 else 0.75 * size + 8  # a large marker holds its own label
                 at: dict[str, Any] = {"xytext": (0, -drop), "textcoords": "offset points"}
+                at["color"] = INK if drop else ON_COLOUR
                 text = number(weight)
                 left.annotate(text, point, ha="center", va="center", fontsize=9, zorder=5, **at)
 

@@ -1,0 +1,119 @@
+"""Turns each thing in a chapter that is not prose into parts of slides."""
+
+import copy
+import json
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bs4 import Tag
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+from coursekit.site.pages import text_of
+from coursekit.viz.marks import spaced
+
+SLIDE_LINES, LINE_LETTERS = 11, 75  # what a slide holds, at the usual size of its text
+MOST_CODE_LINES, MOST_TABLE_ROWS = 16, 9
+MOST_PRESSES = 40  # of a remote control, to get through one player
+_IMPORT = re.compile(r"^(from \S+ )?import (\([^)]*\)|.*)\n", re.MULTILINE)
+_DRAWINGS = ".coursekit-player, .coursekit-explorer, .coursekit-still"
+
+
+@dataclass(frozen=True)
+class Part:
+    """Something on a slide. A part that is `alone` shares its slide only with its lead-in."""
+
+    html: str
+    lines: float = SLIDE_LINES
+    alone: bool = True
+    needs_lead_in: bool = True
+
+
+def text_part(html: str, text: str) -> Part:
+    return Part(html, math.ceil(len(text) / LINE_LETTERS) + 0.5, alone=False)
+
+
+def parts_of(block: Tag) -> Iterator[Part]:
+    classes = block.get_attribute_list("class")
+    if "cell" in classes:
+        yield from () if "tag_no-slide" in classes else _cell(block)
+    elif "math" in classes:
+        yield _equation(block)
+    elif block.name in ("ul", "ol"):
+        yield from _list(block)
+    elif "admonition" in classes:
+        yield Part(str(block), needs_lead_in=False)
+    elif block.select("table"):
+        yield from map(Part, _table(block))
+    elif block.get_text().strip() or block.name == "img" or block.select("img"):
+        yield Part(str(block))
+
+
+def _equation(block: Tag) -> Part:
+    latex = block.get_text()
+    if re.match(r"\s*\\\[(\s*\\begin{split})?\s*\\begin{(aligned|gathered)}", latex):
+        block["class"] = "math ck-rows"  # the deck's script reveals its rows one by one
+    row_height = 2.0 if re.search(r"\\(frac|sum|prod)", latex) else 1.3
+    return Part(str(block), row_height * (latex.count(r"\\") + 1) + 0.7, alone=False)
+
+
+def _list(block: Tag) -> Iterator[Part]:
+    for number, item in enumerate(block.find_all("li", recursive=False), start=1):
+        yield text_part(f'<{block.name} start="{number}">{item}</{block.name}>', text_of(item))
+
+
+def _table(block: Tag) -> Iterator[str]:
+    """A long table goes on over several slides, under its header. Anything else stays whole."""
+    n_rows = len(block.select("tbody > tr"))
+    each = math.ceil(n_rows / math.ceil(n_rows / MOST_TABLE_ROWS)) if n_rows else 1
+    for first in range(0, max(n_rows, 1), each):
+        piece = copy.copy(block)
+        rows = piece.select("tbody > tr")
+        for row in rows[:first] + rows[first + each :]:
+            row.decompose()
+        yield str(piece)
+
+
+def _cell(cell: Tag) -> Iterator[Part]:
+    """Short code stands above what it prints. Code that prints nothing only sets things up."""
+    code = _code(cell)
+    for output in cell.select(".cell_output > *"):
+        if output.select(".coursekit"):
+            yield from (Part(html, needs_lead_in=False) for html in _display(output))
+            continue
+        for html in _table(output):
+            height = code.count("\n") + (1.4 * html.count("<tr") or html.count("\n"))
+            yield Part(code + html if height <= MOST_CODE_LINES else html)
+            code = ""
+
+
+def _code(cell: Tag) -> str:
+    """A cell's code without its imports."""
+    source = cell.select_one(".cell_input pre")
+    code = _IMPORT.sub("", source.get_text() if source else "")
+    code = re.sub(r"\n{3,}", "\n\n", code).strip()
+    return (
+        highlight(code, PythonLexer(), HtmlFormatter(cssclass="ck-input highlight")) if code else ""
+    )
+
+
+def _display(output: Tag) -> Iterator[str]:
+    for question in output.select(".coursekit-quiz fieldset"):
+        yield f'<div class="coursekit coursekit-quiz">{question}</div><i class="fragment"></i>'
+    yield from map(str, output.select(".coursekit-source"))
+    for drawing in output.select(_DRAWINGS):
+        drawing["class"] = " ".join([*drawing["class"], "ck-fit"])
+        drawing["data-prevent-swipe"] = ""
+        html = str(drawing)
+        yield html + _presses(html) if drawing.name == "coursekit-player" else html
+
+
+def _presses(player: str) -> str:
+    """An empty fragment for each further frame, so that reveal.js steps through the player."""
+    runs = json.loads(player.partition('application/json">')[2].partition("</script>")[0])
+    most = max(MOST_PRESSES // len(runs), 4)
+    stops = [(n, i) for n, run in enumerate(runs) for i in spaced(len(run["frames"]), most)]
+    return "".join(f'<i class="fragment" data-stop="{n} {i}"></i>' for n, i in stops[1:])
