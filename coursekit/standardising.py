@@ -1,6 +1,7 @@
 """The mean and standard deviation of each column, as linear solvers and the network use them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -28,7 +29,11 @@ class Standardiser:
         weights = weights / weights.sum()
         with np.errstate(over="ignore", invalid="ignore"):
             mean, std = _moments(X, weights)
-        # Where the squares overflowed, underflowed or are mere rounding, measure again with care.
+        return cls(mean, std).remeasured(X, weights)
+
+    def remeasured(self, X: np.ndarray, weights: np.ndarray) -> Self:
+        """Measure again the columns whose squares overflowed, vanished or were mere rounding."""
+        mean, std = self.mean.copy(), self.std.copy()
         for j in np.flatnonzero(~((std > 1e-100 + 1e-12 * np.abs(mean)) & (std < 1e100))):
             offsets = X[:, j] - X[0, j]
             width = np.abs(offsets).max()
@@ -37,9 +42,9 @@ class Standardiser:
             else:
                 shift, spread = _moments(offsets[:, None] / width, weights)
                 mean[j], std[j] = X[0, j] + width * shift[0], width * spread[0]
-        return cls(mean, std)
+        return type(self)(mean, std)
 
-    @property
+    @cached_property
     def inverse_std(self) -> np.ndarray:
         """1 / std, and 0 for a constant column."""
         return 1 / np.where(self.std > 0, self.std, np.inf)

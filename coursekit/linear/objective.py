@@ -43,7 +43,9 @@ class LinearObjective:
 
     def score(self, point: np.ndarray) -> np.ndarray:
         """s(x) for each row."""
-        return np.asfortranarray(self.design @ point.T)  # by class: sums over classes run faster
+        if isinstance(self.design, np.ndarray):
+            return (point @ self.design.T).T  # stored by class, so sums over classes run faster
+        return self.design.score(point)
 
     def value(self, point: np.ndarray, score: np.ndarray | None = None) -> float:
         """The objective at a point, whose scores may be known already."""
@@ -75,12 +77,13 @@ class LinearObjective:
 
     def hessian(self, curvature: Any) -> np.ndarray:
         """Σ curvatureᵢ · (1, xᵢ)(1, xᵢ)ᵀ + λ₂I, over the entries of a flattened point."""
-        _refuse_a_huge_hessian(self.n_scores * self.design.shape[1])
+        width = self.design.shape[1]
+        _refuse_a_huge_hessian(self.n_scores * width)
         if self.n_scores == 1:
             matrix = gram(self.design, curvature)
         else:
             matrix = _multiclass_hessian(self.design, curvature, self.penalty.l1 == 0)
-        matrix.flat[:: len(matrix) + 1] += np.tile(self.penalty.l2, self.n_scores)
+        matrix.flat[:: len(matrix) + 1] += self.penalty.l2[np.arange(len(matrix)) % width]
         return matrix
 
     def margins(self, score: np.ndarray) -> np.ndarray:
@@ -102,6 +105,9 @@ def gram(design: Any, weights: np.ndarray) -> np.ndarray:
         return design.gram(weights)
     if (weights == weights[0]).all():
         return weights[0] * (design.T @ design)
+    if np.count_nonzero(weights) < len(weights) / 2:
+        kept = np.flatnonzero(weights > 0)
+        design, weights = design[kept], weights[kept]
     width = design.shape[1]
     total, size = np.zeros((width, width)), max(BLOCK_SIZE // width, 4 * width)
     for first in range(0, len(design), size):

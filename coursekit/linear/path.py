@@ -19,7 +19,7 @@ from coursekit.linear.solvers.iterate import Iterate
 from coursekit.linear.solvers.lasso import minimise_quadratic
 from coursekit.linear.solvers.preconditioning import Preconditioned, precondition
 from coursekit.linear.solvers.proximal_newton import proximal_newton
-from coursekit.linear.solvers.working_set import working_set
+from coursekit.linear.solvers.working_set import needs_working_set, working_set
 from coursekit.linear.steps import PathStep
 from coursekit.losses import Squared
 from coursekit.penalties import ElasticNet
@@ -136,14 +136,14 @@ def _largest_first(marked: np.ndarray, point: np.ndarray) -> tuple[int, ...]:
 
 def _solver(unit: LinearObjective) -> Callable[[float, np.ndarray], Iterate]:
     """A function from a strength and a start to the minimum."""
-    (n_rows, width), l1, l2 = unit.design.shape, unit.penalty.l1, unit.penalty.l2
+    l1, l2 = unit.penalty.l1, unit.penalty.l2
 
     def on_working_set(strength: float, start: np.ndarray) -> Iterate:
         objective = replace(unit, penalty=ColumnPenalty(strength * l1, strength * l2))
         *_, last = working_set(proximal_newton, objective, start, tol=1e-8)
         return last
 
-    if l1.any() and width > max(n_rows, 50):
+    if needs_working_set(unit) and unit.design.shape[1] > len(unit.y):
         return on_working_set
     # The mean squared error is a quadratic, which one pass over the rows gives for all strengths.
     hessian, at_zero = gram(unit.design, unit.weights), -(unit.weights * unit.y) @ unit.design

@@ -116,10 +116,17 @@ def test_a_view_multiplies_like_the_table_that_it_stands_for(quirk, order):
     X = np.array(QUIRKS[quirk](X), order=order)
     standardiser = Standardiser.fit(X, weights)
     built = np.column_stack([np.ones(len(X)), standardiser.transform(X)])
-    view, points = StandardisedView.of(X, standardiser), built[:3].T
+    view, points = StandardisedView.of(X, weights / weights.sum()), built[:3].T
+    np.testing.assert_allclose(np.asarray(view), built, atol=1e-10)
     assert isinstance(view.table, np.ndarray) == (quirk != "rare values")
     np.testing.assert_allclose(view.gram(weights), built.T * weights @ built, atol=1e-8)
-    np.testing.assert_allclose(view @ points, built @ points, atol=1e-10)
+    np.testing.assert_allclose(view.score(points.T), built @ points, atol=1e-10)
     np.testing.assert_allclose(
         np.array([y, weights]) @ view, [y @ built, weights @ built], atol=1e-8
     )
+
+
+def test_a_rare_class_in_a_tall_table_gets_its_frequency():
+    model = LinearClassifier(penalty=None).fit(X := table(9000, 25)[0], np.arange(9000) % 18 == 1)
+    assert model.stop_.reason == "converged"
+    assert model.predict_proba(X)[:, 1].mean() == pytest.approx(1 / 18)

@@ -16,7 +16,8 @@ from coursekit.linear.solvers.iterate import Iterate, Method
 from coursekit.linear.solvers.lbfgs import lbfgs
 from coursekit.linear.solvers.preconditioning import precondition
 from coursekit.linear.solvers.proximal_newton import is_unbounded, proximal_newton
-from coursekit.linear.solvers.working_set import working_set
+from coursekit.linear.solvers.svm import smoothed_hinge
+from coursekit.linear.solvers.working_set import needs_working_set, working_set
 from coursekit.linear.steps import LinearStep
 from coursekit.losses import Absolute, Hinge, Huber, MulticlassHinge, Squared
 from coursekit.tracing import Steps, Stop
@@ -38,7 +39,10 @@ def is_smooth(objective: LinearObjective) -> bool:
 
 
 def is_mostly_quadratic(objective: LinearObjective) -> bool:
-    """Is it Huber's loss, with most examples on its parabola from the start?"""
+    """Is it Huber's loss, with most examples on its parabola from the start?
+
+    On Ames, Newton's method then saves over a third of the interior-point method's time.
+    """
     loss = objective.loss
     return isinstance(loss, Huber) and objective.weights @ (np.abs(objective.y) <= loss.delta) > 0.5
 
@@ -48,6 +52,13 @@ def has_costly_hessian(objective: LinearObjective) -> bool:
     is_large = len(objective.y) * objective.origin().size ** 2 > 2e6
     is_curved = is_smooth(objective) or is_mostly_quadratic(objective)
     return is_large and is_curved and not objective.penalty.l1.any()
+
+
+def is_narrow_svm(objective: LinearObjective) -> bool:
+    """Is it the two-class hinge with an L2 penalty alone, on at most 150 columns?"""
+    loss, penalty, width = objective.loss, objective.penalty, objective.design.shape[1]
+    is_hinge = isinstance(loss, Hinge) and loss.margin > 0
+    return is_hinge and 1 < width <= 150 and not penalty.l1.any() and penalty.l2[1:].min() > 1e-13
 
 
 def closed_form(objective: LinearObjective, start: np.ndarray, tol: float) -> Iterator[Iterate]:
@@ -71,6 +82,7 @@ SOLVERS = (
     Solver("L-BFGS", has_costly_hessian, lbfgs),
     Solver("Newton's method", is_smooth, proximal_newton),
     Solver("Newton's method", is_mostly_quadratic, partial(proximal_newton, max_steps=15)),
+    Solver("smoothed hinge", is_narrow_svm, smoothed_hinge),
     Solver("interior-point method", is_piecewise, interior_point),
 )
 
@@ -90,8 +102,8 @@ def auto_steps(problem: Problem, max_iter: int, tol: float) -> Steps[LinearStep]
     """Start at 0 (for a regression, at the mean of y), and go to the minimum."""
     preconditioned = precondition(problem)
     objective = preconditioned.objective
-    start, (n_rows, width) = objective.origin(), objective.design.shape
-    if problem.l1 and width - 1 > n_rows:
+    start = objective.origin()
+    if needs_working_set(objective):
         iterates = working_set(minimise, objective, start, tol)
     else:
         iterates = minimise(objective, start, tol)

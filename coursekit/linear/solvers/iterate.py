@@ -32,17 +32,19 @@ Method: TypeAlias = Callable[[LinearObjective, np.ndarray, float], Iterator[Iter
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """A point with its scores, and the objective's value there."""
+    """A point with its scores, the objective's value, and the gradient of all but the L1 part."""
 
     point: np.ndarray
     score: np.ndarray
     value: float
+    gradient: np.ndarray
 
 
 def evaluate(objective: LinearObjective, point: np.ndarray) -> Evaluation:
-    """Score every example at the point."""
+    """Make one pass over the examples."""
     score = objective.score(point)
-    return Evaluation(point, score, objective.value(point, score))
+    value, gradient = objective.value(point, score), objective.smooth_gradient(point, score)
+    return Evaluation(point, score, value, gradient)
 
 
 def line_search(
@@ -54,7 +56,8 @@ def line_search(
     """
     step_size = 1.0
     while step_size > 1e-18:
-        trial = evaluate(objective, current.point + step_size * move)
+        with np.errstate(over="ignore", invalid="ignore"):  # a wild trial is simply refused
+            trial = evaluate(objective, current.point + step_size * move)
         if trial.value < current.value - 1e-4 * step_size * max(decrease, 0.0):
             return trial
         # Go to the minimum of the parabola that has both values and the predicted slope.

@@ -19,16 +19,19 @@ def proximal_newton(
 ) -> Iterator[Iterate]:
     """Each move goes to the minimum of the L1 penalty plus a quadratic model of the rest."""
     l1, tol = objective.penalty.l1, max(tol / SAFETY, 1e-14)
-    name = "proximal Newton with coordinate descent" if l1.any() else ""
+    has_l1 = l1.any()
+    name = "proximal Newton with coordinate descent" if has_l1 else ""
     first = current = evaluate(objective, start)
     for t in range(max_steps):
         if t == 0 or not isinstance(objective.loss, Squared):  # its Hessian never changes
             newton_move = quadratic_model(objective, current.score)
-        point, gradient = current.point, objective.smooth_gradient(current.point, current.score)
+        point, gradient = current.point, current.gradient
         move = newton_move(point, gradient)
-        decrease = -np.vdot(gradient, move) - (l1 * (np.abs(point + move) - np.abs(point))).sum()
+        decrease = -np.vdot(gradient, move)
+        if has_l1:
+            decrease -= (l1 * (np.abs(point + move) - np.abs(point))).sum()
         if abs(decrease) <= tol * current.value + 1e-26 * first.value:
-            yield Iterate(point + move, objective.value(point + move), True, solver=name)
+            yield Iterate(point + move, max(current.value - decrease / 2, 0.0), True, solver=name)
             return
         found = line_search(objective, current, move, decrease)
         if found is None:

@@ -1,6 +1,6 @@
 """A standardised table that is never built: the small vectors are centred and scaled instead."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -16,46 +16,63 @@ SPARSE = 0.2  # with a smaller fraction of non-zero entries, sparse products are
 
 @dataclass(frozen=True, eq=False)
 class StandardisedView:
-    """Stands for (table − mean) · factor behind a column of ones.
+    """Stands for (table − mean) / std behind a column of ones.
 
     The table is the caller's own X, which saves a copy. But in one-hot columns, and in counts, most
     entries have one value. The table is then X minus each column's usual value, as a sparse matrix.
+    That more than halves the time of logistic regression on the one-hot adult table.
     """
 
     table: Any
     mean: np.ndarray
-    factor: np.ndarray
+    standardiser: Standardiser  # of X, whose mean differs from the table's by the usual values
 
     __array_ufunc__ = None  # so that NumPy leaves `vector @ self` to this class
 
     @classmethod
-    def of(cls, X: np.ndarray, standardiser: Standardiser) -> Self | None:
+    def of(cls, X: np.ndarray, weights: np.ndarray) -> Self | None:
         """None if the columns are so large, so small or so far from 0 that digits would be lost."""
-        table, mean, factor = X, standardiser.mean, standardiser.inverse_std
         sample = np.sort(X[:: 1 + len(X) // 32], axis=0)
         usual = sample[len(sample) // 2]
-        if np.mean(sample != usual) < SPARSE:
-            table, mean = csr_array(_sparse_rows(X, usual), shape=X.shape), mean - usual
-        elif not X.flags.forc:  # BLAS could not read it in place
+        if np.mean(sample != usual) < SPARSE and X.size < 2**31:
+            table = csr_array(_sparse_rows(X, usual), shape=X.shape)
+            mean = weights @ table
+            with np.errstate(over="ignore", invalid="ignore"):
+                std = np.sqrt(weights @ table.power(2) - mean**2)
+            standardiser = Standardiser(usual + mean, std).remeasured(X, weights)
+        elif X.flags.forc:  # or BLAS could not read it in place
+            standardiser = Standardiser.fit(X, weights)
+            table, mean = X, standardiser.mean
+        else:
             return None
+        factor = standardiser.inverse_std
         is_moderate = max(factor.max(), standardiser.std.max(), np.abs(mean).max()) < 1e100
-        is_near = (np.abs(mean) * factor).max() <= LARGEST_OFFSET
-        return cls(table, mean, factor) if is_moderate and is_near else None
+        is_near = is_moderate and (np.abs(mean) * factor).max() <= LARGEST_OFFSET
+        return cls(table, mean, standardiser) if is_near else None
 
     @property
     def shape(self) -> tuple[int, int]:
         """The number of rows, and of columns with that of ones."""
         return self.table.shape[0], len(self.mean) + 1
 
-    def __matmul__(self, point: np.ndarray) -> np.ndarray:
-        coef = (point[1:].T * self.factor).T
-        score = self.table @ coef
-        score += point[0] - self.mean @ coef
+    def score(self, point: np.ndarray) -> np.ndarray:
+        """The product with a point. With a row of `point` for each class, a column for each."""
+        coef = point[..., 1:] * self.standardiser.inverse_std
+        score = np.asfortranarray((coef @ self.table.T).T)
+        score += point[..., 0] - coef @ self.mean
         return score
+
+    __matmul__ = score
 
     def __rmatmul__(self, vector: np.ndarray) -> np.ndarray:
         total = vector.sum(axis=-1, keepdims=True)
-        return np.concatenate([total, (vector @ self.table - total * self.mean) * self.factor], -1)
+        centred = vector @ self.table - total * self.mean
+        return np.concatenate([total, centred * self.standardiser.inverse_std], axis=-1)
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
+        """Build the table, for `np.asarray`."""
+        table = self.table if isinstance(self.table, np.ndarray) else self.table.toarray()
+        return standardised_design(table, replace(self.standardiser, mean=self.mean))
 
     def gram(self, weights: np.ndarray) -> np.ndarray:
         """Σ weightᵢ · zᵢzᵢᵀ over the rows z that the view stands for."""
@@ -69,22 +86,31 @@ class StandardisedView:
         total, sums = weights.sum(), weights @ table
         centred_sums = sums - total * self.mean
         products -= np.array([sums, self.mean]).T @ np.array([self.mean, centred_sums])
-        products *= self.factor
-        np.multiply(products, self.factor[:, None], out=matrix[1:, 1:])
-        matrix[0] = matrix[:, 0] = np.append(total, centred_sums * self.factor)
+        factor = self.standardiser.inverse_std
+        products *= factor
+        np.multiply(products, factor[:, None], out=matrix[1:, 1:])
+        matrix[0] = matrix[:, 0] = np.append(total, centred_sums * factor)
         return matrix
+
+
+def standardised_design(X: np.ndarray, standardiser: Standardiser) -> np.ndarray:
+    """A standardised copy of X behind a column of ones."""
+    design = np.ones((len(X), X.shape[1] + 1), order="F")
+    standardiser.transform(X, out=design[:, 1:])
+    return design
 
 
 @compiled
 def _sparse_rows(X: np.ndarray, usual: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """X − usual in CSR format. The memory that stays unused is never touched."""
-    data, indices = np.empty(X.size), np.empty(X.size, np.int64)
-    indptr, count = np.empty(len(X) + 1, np.int64), 0
+    data, indices = np.empty(X.size), np.empty(X.size, np.int32)
+    indptr, count = np.empty(len(X) + 1, np.int32), np.uint64(0)
     for i in range(len(X)):
         indptr[i] = count
         for j in range(len(usual)):
+            # Write every entry and keep some: faster than a branch that cannot be predicted.
             data[count], indices[count] = X[i, j] - usual[j], j
-            count += X[i, j] != usual[j]
+            count += np.uint64(X[i, j] != usual[j])
     indptr[len(X)] = count
     return data[:count], indices[:count], indptr
 
@@ -96,10 +122,11 @@ def _sparse_gram(
     """XᵀWX for a table in CSR format."""
     products = np.zeros((width, width))
     for i in range(len(weights)):
-        for a in range(indptr[i], indptr[i + 1]):
-            j, weighted = indices[a], weights[i] * data[a]
-            for b in range(indptr[i], a + 1):
-                products[j, indices[b]] += weighted * data[b]
+        values, columns = data[indptr[i] : indptr[i + 1]], indices[indptr[i] : indptr[i + 1]]
+        for a in range(len(values) if weights[i] else 0):
+            row, weighted = products[columns[a]], weights[i] * values[a]
+            for b in range(a + 1):
+                row[np.uint32(columns[b])] += weighted * values[b]  # unsigned: no test for a sign
     for j in range(width):
         for k in range(j):
             products[k, j] = products[j, k]
