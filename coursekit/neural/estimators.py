@@ -26,7 +26,7 @@ from coursekit.tracing import Steps
 from coursekit.tracing.estimator import SteppedEstimator
 
 PREDICTION_BLOCK = 256  # rows at a time: the hidden values then stay in the processor's cache
-RATE_ROWS = 64  # at most so many rows are used to choose the learning rate
+RATE_ROWS = 200  # at most so many rows are used to choose the learning rate
 docs = shared_docs(
     parameters=r"""
         hidden_layer_sizes : tuple of int, default=(100,)
@@ -128,8 +128,9 @@ class _NeuralNetwork(SteppedEstimator):
         parts = np.array_split(np.arange(len(X)), n_batches)
         first_loss = sum(objective.value(start, batch_of(rows)) for rows in parts) / n_batches
         if self.learning_rate_init == "auto":
-            few = inputs.transform(X[:: math.ceil(len(X) / RATE_ROWS)])
-            rate = automatic_rate(forward(start, activation, few)[:-1], self.solver, n_batches)
+            few = batch_of(np.arange(0, len(X), math.ceil(len(X) / RATE_ROWS)))
+            layer_inputs = forward(start, activation, few.X)[:-1]
+            rate = automatic_rate(layer_inputs, few.weights, self.solver, n_batches)
         else:
             rate = check_number("learning_rate_init", self.learning_rate_init, above=0)
         self.learning_rate_ = rate

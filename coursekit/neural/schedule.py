@@ -20,7 +20,9 @@ def optimiser(solver: str, learning_rate: float) -> Callable[..., Iterator[Any]]
     return partial(SOLVERS[solver], learning_rate=learning_rate, max_iter=sys.maxsize, tol=None)
 
 
-def automatic_rate(layer_inputs: Sequence[np.ndarray], solver: str, n_batches: int) -> float:
+def automatic_rate(
+    layer_inputs: Sequence[np.ndarray], weights: np.ndarray, solver: str, n_batches: int
+) -> float:
     """A learning rate that is as high as is safe, from each layer's inputs on a few examples.
 
     An update moves all coefficients of a unit at once. If its inputs are many and correlated, these
@@ -29,7 +31,8 @@ def automatic_rate(layer_inputs: Sequence[np.ndarray], solver: str, n_batches: i
     # A small table gives few updates in an epoch, so each has to go further.
     rate = max(0.001, 0.02 / math.sqrt(n_batches))
     for H in layer_inputs:
-        eigenvalue = np.linalg.eigvalsh(H @ H.T / len(H))[-1]
+        W = H * np.sqrt(weights / weights.sum())[:, np.newaxis]
+        eigenvalue = np.linalg.eigvalsh(W @ W.T if len(W) < W.shape[1] else W.T @ W)[-1]
         # Adam moves each of d coefficients by about η, which moves the unit by up to η √(dλ).
         # The other solvers step in proportion to the gradient, whose slope is about λ.
         sensitivity = 2 * math.sqrt(H.shape[1] * eigenvalue) if solver == "adam" else eigenvalue
