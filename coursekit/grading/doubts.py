@@ -32,7 +32,7 @@ def doubt(message: str, related: list[Statement], faults: dict[Statement, str]) 
                 f"{sys.version_info.major}.{sys.version_info.minor} ({statement.cell})."
             )
     lines = "\n".join(messages).split("\n")
-    if any(map(is_overdue, lines)) and _only_slow(related):
+    if any(map(is_overdue, lines)) and loops_all_end(related):
         return "ran out of time, but its loops all end. It may be right, and slow on this machine."
     return ""
 
@@ -44,7 +44,7 @@ def _newer_python(source: str) -> str:
     return ""
 
 
-def _only_slow(statements: list[Statement]) -> bool:
+def loops_all_end(statements: list[Statement]) -> bool:
     """Has the code loops, and all of them `for` loops over something that ends?"""
     nodes = [node for statement in statements for node in ast.walk(statement.node)]
     words = {getattr(node, "id", None) or getattr(node, "attr", None) for node in nodes}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from coursekit.grading.assignment import Question
-from coursekit.grading.doubts import SAVED_CHECK, doubt
+from coursekit.grading.doubts import SAVED_CHECK, doubt, loops_all_end
 from coursekit.grading.reading.borrowing import borrowed
 from coursekit.grading.reading.paper import Paper
 from coursekit.grading.reading.statements import Statement
@@ -19,6 +19,7 @@ from coursekit.grading.suite import Failure, Suite
 from coursekit.grading.testing import Answer
 
 BUDGET = 5  # times the sum of its questions' limits, for all that one paper does
+GRACE = 3  # times its limit, for an answer that is slow but cannot be in an endless loop
 
 
 @dataclass(frozen=True)
@@ -98,9 +99,10 @@ class Marker:
         """The answer as it now stands in the kernel. Checks and the grader both come here."""
         name, marks = question.name, question.marks
         source = "\n".join(s.source for s in needs if name in s.binds | s.changes)[:5000]
-        kernel.guard.seconds, before = question.seconds, kernel.guard.used
+        kernel.guard.seconds = question.seconds * (GRACE if loops_all_end(needs) else 1)
+        before = kernel.guard.used
         failure = self._failure(kernel, question, needs, numbers, supplied)
-        remarks = "" if self.solution else _remarks(kernel, kernel.guard.used - before)
+        remarks = "" if self.solution else _remarks(kernel, question, kernel.guard.used - before)
         mark = Mark(name, marks, marks, source=source, remarks=remarks)
         if failure is None:
             return replace(mark, form_only=self.suite.form_only(name))
@@ -215,13 +217,13 @@ class Marker:
             yield {name: kernel.look_up(name)[0] for name in names}
 
 
-def _remarks(kernel: Kernel, used: float) -> str:
+def _remarks(kernel: Kernel, question: Question, used: float) -> str:
     lines = []
     if printed := kernel.printed():
         lines += ["In its last call, it printed:", textwrap.indent(printed, "  | ", lambda _: True)]
-    if used > kernel.guard.seconds / 3 and not kernel.guard.verdict:
+    if used > question.seconds / 3 and not kernel.guard.verdict:
         lines.append(
-            f"Warning: it took {used:.1f} s, and one call may take {kernel.guard.seconds:g} s. The "
-            "grader may be slower and has more tests, so make it faster."
+            f"Warning: it took {used:.1f} s, and the limit for a call is {question.seconds:g} s. "
+            "The grader may be slower and has more tests, so make it faster."
         )
     return "\n".join(lines)

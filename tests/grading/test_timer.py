@@ -73,6 +73,11 @@ def test_a_slow_answer_is_warned(check, clock):
     assert check("def halve(x):\n np.spend(1)\n return x / 2") == "PASSED halve\n"
 
 
+def test_loops_that_end_get_more_time(check, clock):
+    source = "def halve(x):\n for _ in range(12):\n  np.spend(1); sleep(0.01)\n return x / 2"
+    assert check(f"from time import sleep\n{source}").startswith("PASSED halve\n    Warning")
+
+
 def test_a_check_shows_what_the_last_call_printed(check):
     assert check("def halve(x):\n print(len(x))\n return x / 2").endswith("printed:\n      | 3\n")
     assert len(check("def halve(x):\n print('x' * 10**6)")) < 1500

@@ -36,8 +36,9 @@ def _serve(reader: IO[bytes], writer: IO[bytes]) -> NoReturn:
 
 def serve_once() -> None:
     """Run one paper, over standard input and output."""
-    _import(json.loads(sys.stdin.buffer.raw.readline()))  # type: ignore[attr-defined]
-    _serve(open(os.dup(0), "rb"), open(os.dup(1), "wb"))  # noqa: SIM115
+    with open(os.dup(0), "rb") as reader, open(os.dup(1), "wb") as writer:
+        _import(json.loads(reader.readline()))
+        _serve(reader, writer)
 
 
 def serve_forks() -> None:

@@ -56,17 +56,17 @@ class Watchdog(threading.Thread):
     def _inspect_time(self) -> str:
         used, now = self.used, time.monotonic()
         if self._call != self._channel.calls:
-            self._call, self._at_call = self._channel.calls, (used, self.idle, now)
+            self._call, self._at_call = self._channel.calls, (used, self.idle, now, self.seconds)
         # Only Linux tells a process that sleeps from one that waits for a processor.
         is_queued = sys.platform == "linux" and self._process.status() in ("running", "disk-sleep")
         if not is_queued and used == self._seen and self._channel.is_waiting:
             self.idle += _TICK
         self._seen = used
-        used_before, idle_before, started = self._at_call
+        used_before, idle_before, started, seconds = self._at_call
         self.gave_up = used + self.idle > self._budget or (
-            self._channel.is_waiting and now > started + PATIENCE * self.seconds
+            self._channel.is_waiting and now > started + PATIENCE * seconds
         )
-        return overdue(self.seconds, used - used_before, self.idle - idle_before)
+        return overdue(seconds, used - used_before, self.idle - idle_before)
 
     def _inspect_resources(self) -> str:
         process = self._process
