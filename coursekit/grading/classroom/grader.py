@@ -53,6 +53,9 @@ class Result:
     marks: list[Mark] = field(default_factory=list)
     note: str = ""
     for_staff: str = ""
+    certain: list[Mark] = field(
+        default_factory=list
+    )  # under review, the marks that are in no doubt
 
     @property
     def explanation(self) -> str:
@@ -161,7 +164,8 @@ class Grader:
         if doubts := [f"`{mark.question}` {mark.doubt}" for mark in result.marks if mark.doubt]:
             details = [mark.message for mark in result.marks if mark.doubt and mark.hidden]
             details.append(f"As it ran on this machine, it scores {result.score:g}.")
-            return Result(note=" ".join(doubts), for_staff=" ".join(details))
+            certain = [mark for mark in result.marks if not mark.doubt]
+            return Result([], " ".join(doubts), " ".join(details), certain)
         return result
 
 

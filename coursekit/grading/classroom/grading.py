@@ -1,7 +1,9 @@
 """`coursekit grade`, from the downloads to the folder of results."""
 
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from coursekit.errors import CoursekitError
 from coursekit.grading.assignment import Assignment
@@ -74,28 +76,42 @@ def grade_class(
         if earlier := load_record(out):  # new decisions are about the papers that were there
             note_papers(out, earlier)
 
-        default = printed_numbers(read_cells(assignment.solution))
-        jobs = {
-            (submission, repr(own := numbers.get(student.name, default))): (submission, own)
-            for student, found in handed_in.items()
-            for submission in found
-        }
-        results: dict[Submission, list[Result]] = {submission: [] for submission in submissions}
-        if assignment.questions:
-            graded = grade_all(assignment, list(jobs.values()), out, private, workers, disposable)
-            for (submission, _), result in zip(jobs, graded, strict=True):
-                results[submission].append(result)
-        papers = {
-            one: hand_in_of(assignment, one, best_result(found), out)
-            for one, found in results.items()
-        }
+        results = _run_tests(assignment, handed_in, numbers, out, private, workers, disposable)
+        papers = {one: hand_in_of(assignment, one, results.get(one), out) for one in submissions}
         for entry in entries:
             own_papers = {one: papers[one] for one in handed_in[entry.student]}
             entry.hand_ins.extend(_timed(entry.student, own_papers, grade_sheet, earlier))
         if sheet:
             write_whole(out / SHEET, sheet.read_bytes())
         save_record(out, record)
-        return write_reports(out, record)
+        notes = write_reports(out, record)
+    if earlier and earlier.sheet and not sheet:
+        notes.insert(0, f"Without --sheet, the filled copy of {earlier.sheet} is now out of date.")
+    return notes
+
+
+def _run_tests(
+    assignment: Assignment,
+    handed_in: dict[Student, list[Submission]],
+    numbers: dict[str, dict[str, Any]],
+    out: Path,
+    private: list[Path],
+    workers: int,
+    disposable: bool,
+) -> dict[Submission, Result | None]:
+    """The result of each hand-in, unless all the questions are marked by hand."""
+    if not assignment.questions:
+        return {}
+    default = printed_numbers(read_cells(assignment.solution))
+    jobs = {}
+    for student, submissions in handed_in.items():
+        own = numbers.get(student.name, default)
+        jobs |= {(submission, repr(own)): (submission, own) for submission in submissions}
+    graded = grade_all(assignment, list(jobs.values()), out, private, workers, disposable)
+    results = defaultdict(list)
+    for (submission, _), result in zip(jobs, graded, strict=True):
+        results[submission].append(result)
+    return {submission: best_result(found) for submission, found in results.items()}
 
 
 def _timed(

@@ -9,36 +9,38 @@ from coursekit.grading.assignment import Assignment
 from coursekit.grading.classroom.grader import Result, papers_of
 from coursekit.grading.classroom.intake.submissions import Submission
 from coursekit.grading.classroom.results.record import Answer, HandIn, Item, digest, save_parts
-from coursekit.grading.handout import SOLUTION
+from coursekit.grading.handout import SOLUTION, manual_cells
 from coursekit.grading.manual import Part, model_answers, written_answers
 from coursekit.grading.reading.cells import Unreadable, named_assignment, parse_cells, read_cells
 
 
 def items_of(assignment: Assignment, out: Path) -> dict[str, Item]:
     """The questions, each with the solution's answer."""
-    written = model_answers(assignment)
-    solution = read_cells(assignment.solution)
+    solution, written = read_cells(assignment.solution), model_answers(assignment)
+    solved = [cell.source for cell in solution if cell.is_code and SOLUTION.search(cell.source)]
     items = {}
-    for name, question in assignment.all_questions.items():
-        if question.manual:
-            model = Answer(written=save_parts(out, written[name].parts))
-        else:
-            cells = (
-                cell.source for cell in solution if cell.is_code and SOLUTION.search(cell.source)
-            )
-            own = (
-                source for source in cells if re.search(rf"^(def |class )?{name}\b", source, re.M)
-            )
-            model = Answer(source=SOLUTION.sub(lambda m: m[2].rstrip(), "\n".join(own)))
-        items[name] = Item(question.marks, question.manual, list(question.rubric), model)
-    return items
+    for name, places in manual_cells(assignment, solution).items():
+        question, model = (
+            assignment.manual[name],
+            Answer(written=save_parts(out, written[name].parts)),
+        )
+        texts = (
+            SOLUTION.sub("", c.source).strip() for c in solution[: places[0] + 1] if not c.is_code
+        )
+        *_, text = "", *filter(None, texts)
+        items[name] = Item(question.marks, True, list(question.rubric), model, text)
+    for name, question in assignment.questions.items():
+        own = (
+            code for code in solved if re.search(rf"^(def |class )?{name}\b", code, re.MULTILINE)
+        )
+        source = SOLUTION.sub(lambda block: block[2].rstrip(), "\n".join(own))
+        items[name] = Item(question.marks, model=Answer(source=source))
+    return {name: items[name] for name in assignment.all_questions}
 
 
 def best_result(results: list[Result]) -> Result | None:
     """A group's paper is graded with each member's numbers, since it may have used any of them."""
-    return max(
-        results, key=lambda result: -1 if result.score is None else result.score, default=None
-    )
+    return max(results, key=lambda r: (bool(r.marks), r.score or 0, len(r.certain)), default=None)
 
 
 def hand_in_of(
@@ -53,7 +55,7 @@ def hand_in_of(
     result = result or Result()
     answers = {
         mark.question: Answer(mark.score, mark.message, mark.slip, mark.hidden, mark.source)
-        for mark in ([] if needs_review else result.marks)
+        for mark in result.marks or result.certain
     }
     note = result.note
     try:

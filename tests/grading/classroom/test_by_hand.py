@@ -2,6 +2,7 @@
 
 import base64
 import json
+import shutil
 from http.client import HTTPConnection
 from threading import Thread
 
@@ -81,6 +82,18 @@ def test_the_command_writes_the_grades_when_it_is_stopped(session, command, tabl
     assert [row["score"] for row in table("out/grades.csv").values()] == ["19", "19", ""]
 
 
+def test_an_assignment_with_no_tests(grade, saved, essay, written, tmp_path):
+    folder = shutil.copytree(written.folder, tmp_path / "project")
+    settings = 'format = 2\nname = "halves"\n[questions]\nwhy = { marks = 5, manual = true }'
+    (folder / "assignment.toml").write_text(settings)
+    saved("in/ann.ipynb", essay("It shrinks."))
+    saved("in/bo.pdf", "%PDF")
+    assert grade(folder=folder) == {"ann": "", "bo": ""}
+    assert "Needs review: bo" in grade.said and "To mark by hand: 1" in grade.said
+    saved("out/marks.csv", "student,question,mark\nann,why,4\nbo,why,2")
+    assert grade(folder=folder) == {"ann": "4", "bo": "2"}
+
+
 def test_only_the_marking_page_is_served(server, session):
     def post(secret=server.secret, mark=1, **headers):
         connection = HTTPConnection(*server.server_address)
@@ -106,6 +119,7 @@ def test_marking_with_the_keys(browser_program, server, session, table):
         page.on("response", lambda response: replies.append(response))
         page.goto(server.address)
         expect(page.locator("#progress")).to_have_text("0 of 3 papers marked")
+        expect(page.locator("#text")).to_have_text("Say why.")
         assert not any("annabel" in reply.text() for reply in replies)
         if "the same in 2 papers" not in page.inner_text("#position"):
             page.keyboard.press("ArrowRight")

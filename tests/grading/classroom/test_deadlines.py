@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 
 from coursekit.errors import CoursekitError
-from coursekit.grading.classroom.intake.dates import read_moment
+from coursekit.grading.classroom.intake.dates import read_moment, year_first
 from coursekit.grading.classroom.intake.deadlines import Deadline, Timing, read_deadline
 from coursekit.grading.classroom.platforms import moodle
 from coursekit.grading.classroom.platforms.gradescope import late_tests
@@ -35,6 +35,11 @@ def test_a_day_lasts_until_its_end_and_is_never_guessed():
         assert read_moment(text) == datetime(2027, 3, 5, 23, 59, 59)
     with pytest.raises(ValueError, match="day or its month first"):
         read_moment("05/03/2027")
+    assert year_first(["5/3/27", "-", "25/3/27 9:00"]) == ["2027-03-05", "-", "2027-03-25 9:00"]
+    assert year_first(["5/3/2027", "3/25/2027"]) == ["2027-05-03", "2027-03-25"]
+    assert year_first(["05.03.2027"]) == ["2027-03-05"]
+    for unclear in (["5/3/2027"], ["25/3/2027", "3/25/2027"]):
+        assert year_first(unclear) == unclear
 
 
 @pytest.mark.parametrize(
@@ -57,7 +62,7 @@ def test_each_day_begun_counts(at, lost):
     ("text", "cause"),
     [
         ("percent_a_day = 1", "not one of"),
-        ('percent = "10%"', "must be a number"),
+        ('percent = "ten"', "must be a number"),
         ("percent = nan", "must be a number"),
         ("percent = 110", "over 100"),
         ('counts = "first"', '"last" or "best"'),

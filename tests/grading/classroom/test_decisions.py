@@ -76,6 +76,15 @@ def test_a_decision_about_another_paper_is_flagged(grade, saved, sheet, notebook
     assert grade("--sheet", sheet)["di"] == "0"
 
 
+def test_one_line_settles_one_doubt(grade, saved, notebook):
+    needy = "def is_small(x):\n    import absent_library\n    return x < 1"
+    saved("in/ann.ipynb", notebook({"is_small": needy, "by_hand": "by_hand = 0"}))
+    saved("out/marks.csv", HEADER + "ann,halve,0.5")
+    assert grade() == {"ann": ""}
+    saved("out/marks.csv", HEADER + "ann,is_small,8")
+    assert grade() == {"ann": "11"}
+
+
 def test_a_regrade_replaces_only_a_grade_that_we_entered(grade, saved, sheet, tmp_path):
     grade("--sheet", sheet)
     saved("sheet.csv", SHEET.format("25.00", "28.00", "", ""))

@@ -116,6 +116,7 @@ def test_a_link_is_not_followed(tmp_path, assignment):
             "7.5",
         ),
         (CANVAS.replace("Points Possible", "Points possibles"), Submission("", "canvas:11"), "7.5"),
+        (CANVAS.replace(",11,", ",11.0,"), Submission("", "canvas:11"), "7.5"),
         (FRENCH, Submission("Student One", "moodle:11"), "7,5"),
         (CANVAS, Submission("renamed", "canvas:11"), "7.5"),
         (CANVAS.replace('"One, Student"', "One").replace(",", "\t"), Submission("one"), "7.5"),

@@ -127,6 +127,7 @@ function show(nextQuestion, at) {
   if (question !== nextQuestion) {
     question = nextQuestion;
     $("question").value = question.name;
+    $("text").textContent = question.text;
     $("marks").textContent = $("mark").max = question.marks;
     showParts($("model"), question.model);
     showRubric();

@@ -64,6 +64,7 @@ class Session:
             questions.append(
                 {
                     "name": name,
+                    "text": item.text,
                     "marks": item.marks,
                     "rubric": self._rubric(name),
                     "model": item.model.written,

@@ -7,6 +7,21 @@ from functools import cache
 from typing import Any
 
 END_OF_DAY = time(23, 59, 59)
+_NUMERIC = re.compile(r"^(\d\d?)([./-])(\d\d?)\2(20\d\d|\d\d)\b")
+
+
+def year_first(column: list[str]) -> list[str]:
+    """Dates such as 04/03/2027, rewritten without doubt if their column shows which is the day."""
+    found = [_NUMERIC.match(cell) for cell in column]
+    day_first = any(m and (int(m[1]) > 12 or m[2] == ".") for m in found)
+    if day_first == any(m and int(m[3]) > 12 for m in found):
+        return column
+
+    def rewritten(date: re.Match[str]) -> str:
+        month, day = (date[3], date[1]) if day_first else (date[1], date[3])
+        return f"20{date[4][-2:]}-{month:0>2}-{day:0>2}"
+
+    return [_NUMERIC.sub(rewritten, cell) for cell in column]
 
 
 def read_moment(text: str) -> datetime:

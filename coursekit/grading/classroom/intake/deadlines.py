@@ -9,9 +9,9 @@ from typing import Any
 
 from coursekit.errors import CoursekitError
 from coursekit.grading.assignment import read_toml
-from coursekit.grading.classroom.intake.dates import read_moment
+from coursekit.grading.classroom.intake.dates import read_moment, year_first
 from coursekit.grading.classroom.intake.matching import ClassList
-from coursekit.grading.classroom.tables import read_table
+from coursekit.grading.classroom.tables import number, read_table
 
 DEADLINE, EXTENSIONS = "deadline.toml", "extensions.csv"
 UNKNOWN = (
@@ -78,14 +78,17 @@ def read_deadline(path: Path) -> Deadline:
         if key == "due":
             settings[key] = _local_moment(str(value), f"{path}, due")
         elif key == "counts":
-            if value not in ("last", "best"):
+            settings[key] = str(value).casefold()
+            if settings[key] not in ("last", "best"):
                 raise CoursekitError(f'{path}: counts must be "last" or "best", not {value!r}.')
         elif key not in (keys := Deadline.__dataclass_fields__):
             raise CoursekitError(f"{path}: {key!r} is not one of {', '.join(keys)}.")
-        elif type(value) not in (int, float) or not value >= 0:
+        elif (amount := number(str(value).rstrip("% "))) is None:
             raise CoursekitError(f"{path}: {key} must be a number, 0 or more, not {value!r}.")
-        elif key.startswith("percent") and value > 100:
+        elif key.startswith("percent") and amount > 100:
             raise CoursekitError(f"{path}: {key} is {value}, which is over 100.")
+        else:
+            settings[key] = amount
     return Deadline(**settings)
 
 
@@ -97,10 +100,12 @@ def read_extensions(path: Path, everyone: ClassList) -> dict[str, datetime]:
     if (header := table.find_header("student", "due")) is None:
         raise CoursekitError(f"{path} needs a header with the columns student and due.")
     dates: dict[str, datetime] = {}
-    for line, record in table.records(header, rest="due").items():
+    records = table.records(header, rest="due")
+    column = year_first([record["due"] for record in records.values()])
+    for (line, record), text in zip(records.items(), column, strict=True):
         place = f"{path}, line {line}"
         name = everyone.only(record["student"], place).name
-        due = _local_moment(record["due"], place)
+        due = _local_moment(text, place)
         if dates.setdefault(name, due) != due:
             raise CoursekitError(f"{place}: {name} has another date above. Keep one.")
     return dates

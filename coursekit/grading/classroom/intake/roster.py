@@ -1,5 +1,6 @@
 """Who is in the class."""
 
+import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
@@ -46,7 +47,13 @@ def platform_id(record: dict[str, str]) -> str:
     if participant := moodle.PARTICIPANT.fullmatch(record.get("identifier", "")):
         return f"moodle:{participant['id']}"
     is_canvas = "student" in record or {"lastname", "section"} <= record.keys()
-    return f"canvas:{int(record['id'])}" if is_canvas and record.get("id", "").isdecimal() else ""
+    user = _whole(record.get("id", ""))
+    return f"canvas:{int(user)}" if is_canvas and user.isdecimal() else ""
+
+
+def _whole(cell: str) -> str:
+    """An id that a spreadsheet has given decimals, without them."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
 
 
 def _with_full_name(record: dict[str, str]) -> dict[str, str]:
@@ -57,7 +64,7 @@ def _with_full_name(record: dict[str, str]) -> dict[str, str]:
 def student_of(record: dict[str, str], name: str) -> Student:
     """The student in a row of a roster or a grade sheet."""
     record = _with_full_name(record)
-    names = [record[title] for title in IDENTITIES if record.get(title)]
+    names = [_whole(record[title]) for title in IDENTITIES if record.get(title)]
     return Student(
         name,
         frozenset({platform_id(record)}.union(*map(spellings, names)) - {""}),

@@ -7,6 +7,7 @@ from coursekit.grading.classroom.tables import Row, Table, cell_at, heading, num
 # The number is the participant's or, for a group's work, the group's. The default group has none.
 FOLDER = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_")
 PARTICIPANT = re.compile(r"(?P<word>[^\d_]{3,}?)\s*(?P<id>[1-9]\d*)")
+SUBMITTED = "lastmodifiedsubmission"
 _ENGLISH = {"name", "fullname", "firstname", "username", "student"}
 
 
@@ -34,7 +35,7 @@ def timing(record: dict[str, str]) -> tuple[str, bool | None, str]:
     dated = [
         part for cell in statuses for part in cell.split(" - ")[1:] if re.search(r"\d{4}", part)
     ]
-    at, due = (record.get(title, "").strip("-") for title in ("lastmodifiedsubmission", "duedate"))
+    at, due = (record.get(title, "").strip("-") for title in (SUBMITTED, "duedate"))
     late = bool(re.search(r"\d.* late\b", record["status"])) if "status" in record else None
     return at, late, re.sub(r"^\D*[:：]\s*", "", dated[-1]) if dated else due
 
@@ -65,7 +66,7 @@ def _translate(columns: list[list[str]]) -> Row | None:
             titles[at] = f"statusorgroup{at}"
     for at in range(top + 2, len(columns) - 1):
         if any(re.search(r"\d{4}.*\d[:.h]\d\d", cell) for cell in columns[at]):
-            titles[at] = "lastmodifiedsubmission"
+            titles[at] = SUBMITTED
             break
     titles[top - 1 : top + 1] = "grade", "scale" if scales else "maximumgrade"
     titles[ids] = "identifier"

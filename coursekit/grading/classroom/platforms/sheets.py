@@ -7,6 +7,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from coursekit.errors import CoursekitError
+from coursekit.grading.classroom.intake.dates import year_first
 from coursekit.grading.classroom.intake.roster import IDENTITIES, Student, platform_id, student_of
 from coursekit.grading.classroom.platforms import canvas, moodle
 from coursekit.grading.classroom.tables import (
@@ -115,6 +116,9 @@ def read_sheet(path: Path, assignment: str, column: str | None = None) -> Sheet:
         if (name := heading(column or "grade")) not in names:
             raise CoursekitError(f"Say with --column which column of {path} to fill in: {header}.")
         at = names.index(name)
+        times = year_first([each.get(moodle.SUBMITTED, "") for each in records.values()])
+        for each, time in zip(records.values(), times, strict=True):
+            each[moodle.SUBMITTED] = time
         maxima = [each["maximumgrade"] for each in records.values() if each.get("maximumgrade")]
     if maxima and not number(maxima[0]):
         raise CoursekitError(f"{path}: the top grade is {maxima[0]!r}, not a number above 0.")

@@ -98,8 +98,7 @@ class _Case:
         scores = [answer.score for answer in grade.answers.values() if answer.score is not None]
         is_complete = len(scores) == len(self.record.questions)
         if not grade.hand_in or grade.hand_in.needs_review or self.entry.is_stranger:
-            tested = [name for name, item in self.record.questions.items() if not item.manual]
-            if any(self._decided(name) is None for name in tested or self.record.questions):
+            if not self._is_settled(grade):
                 return grade
             grade.note = grade.for_staff = ""
         if doubt := self._doubt_about(grade.days_late):
@@ -109,6 +108,13 @@ class _Case:
         earned = round(sum(scores), 6)
         grade.deduction = min(self._deduction(grade.days_late), earned)
         return replace(grade, status=GRADED, score=round(earned - grade.deduction, 6))
+
+    def _is_settled(self, grade: Grade) -> bool:
+        """Has the instructor marked all that the grader could not be sure of?"""
+        tested = [name for name, item in self.record.questions.items() if not item.manual]
+        certain = grade.hand_in.answers if grade.hand_in and not self.entry.is_stranger else {}
+        unsure = [name for name in tested if certain.get(name, Answer()).score is None]
+        return all(self._decided(name) is not None for name in unsure or self.record.questions)
 
     def _decided(self, question: str) -> float | None:
         decision = self.decisions.get(question)

@@ -43,13 +43,14 @@ def _rows(path: Path) -> dict[int, dict[str, str]]:
 def record_of_scores(path: Path, name: str) -> Record:
     """A file with the columns student, score and max_score, as a record with one question."""
     rows = _rows(path)
-    tops = {number(row["maxscore"]) for row in rows.values() if row.get("maxscore")}
-    if len(tops) != 1 or not (top := tops.pop()):
-        raise CoursekitError(f"{path} needs a max_score column, with one number above 0 in it.")
+    if not (top := next(filter(None, (number(r.get("maxscore", "")) for r in rows.values())), 0)):
+        raise CoursekitError(f"{path} needs a max_score column, with a number above 0 in it.")
     entries: dict[str, Entry] = {}
     for line, row in rows.items():
         student, text, score = plain_text(row["student"]), row["score"], number(row["score"])
         is_excused = means_excused(text) or means_excused(row.get("status", ""))
+        if row["maxscore"] and number(row["maxscore"]) != top:
+            raise CoursekitError(f"{path}, line {line}: max_score is not {top:g}, as it is above.")
         if not student or student.casefold() in entries:
             raise CoursekitError(
                 f"{path}, line {line}: the student {student!r} is blank or repeated."

@@ -32,12 +32,13 @@ class Answer:
 
 @dataclass(frozen=True)
 class Item:
-    """A question, with the solution's answer to it."""
+    """A question, with the solution's answer. One that is marked by hand has its `text` too."""
 
     marks: float
     manual: bool = False
     rubric: list[tuple[str, float]] = field(default_factory=list)
     model: Answer = Answer()
+    text: str = ""
 
 
 @dataclass(frozen=True)

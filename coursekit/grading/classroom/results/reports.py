@@ -100,14 +100,19 @@ def _hardest_first(record: Record, grades: list[Grade]) -> list[tuple[str, list[
 
 
 def _on_lateness(folder: Path, grades: list[Grade]) -> list[str]:
-    deducts, notes = read_deadline(folder / DEADLINE).deducts, []
+    deadline, notes = read_deadline(folder / DEADLINE), []
     if late := sum(bool(grade.days_late) for grade in grades):
-        rule = "The rule is in" if deducts else "Nothing is deducted without a rule in"
+        rule = "The rule is in" if deadline.deducts else "Nothing is deducted without a rule in"
         notes.append(f"Late: {late}. {rule} {folder / DEADLINE}.")
-    if deducts and (untimed := [g for g in grades if g.hand_in and g.days_late is None]):
+    untimed = {g.name: g.hand_in.timing.at for g in grades if g.hand_in and g.days_late is None}
+    if deadline.deducts and untimed:
+        name, at = next(iter(untimed.items()))
+        cause = "the download gives no time, and no Moodle --sheet does"
+        if at:
+            cause = f"the sheet's {at!r} is unclear" if deadline.due else f"{DEADLINE} has no `due`"
         notes.append(
-            f"It is not known when {len(untimed)} handed in, such as {untimed[0].name}, so they "
-            f"lose nothing. Moodle needs --sheet with readable dates, and `due` in {DEADLINE}."
+            f"Not known to be late or on time: {len(untimed)}, such as {name}, "
+            f"because {cause}. They lose nothing."
         )
     return notes
 

@@ -21,7 +21,7 @@ from coursekit.grading.manual import Part
 SOLUTION = "(the solution)"
 NODES, WORDS = 8, 4  # the length of an n-gram of code, and of text
 ALIKE = 0.7  # the part of the shorter answer's n-grams that the other has too
-ENOUGH = 40  # rare n-grams that two papers share: some four lines of code, or three sentences
+ENOUGH = 40  # rare n-grams that two papers share: some eight lines of code, or three sentences
 MAX_TEXT = 20_000  # characters of an answer that are compared
 NGram = tuple[str, ...]
 

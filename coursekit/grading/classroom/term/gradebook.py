@@ -1,7 +1,8 @@
 """`coursekit gradebook`: one row for each student, over the results of a term."""
 
 from collections import Counter, defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -29,81 +30,90 @@ from coursekit.grading.classroom.term.totals import Rule, checked_rule
 MISSING = "missing"
 
 
+@dataclass(frozen=True)
+class Row:
+    """Each score is a percentage, or else the reason that there is none."""
+
+    student: str
+    scores: dict[str, float | str]
+    rule: Rule
+
+    @property
+    def waiting_for(self) -> str:
+        reasons = ((name, s) for name, s in self.scores.items() if isinstance(s, str))
+        return "; ".join(f"{name}: {reason}" for name, reason in reasons if reason != EXCUSED)
+
+    @cached_property
+    def outcome(self) -> tuple[float | None, list[str]]:
+        """The total, and the assignments that were dropped."""
+        numbers = {name: None if isinstance(s, str) else s for name, s in self.scores.items()}
+        return (None, []) if self.waiting_for else self.rule.total(numbers)
+
+    def cells(self) -> list[str]:
+        total, dropped = self.outcome
+        status = "incomplete" if self.waiting_for else EXCUSED if total is None else "complete"
+        values = [self.student, total, status, *self.scores.values(), "; ".join(dropped)]
+        return [as_text(v) if isinstance(v, str) else spell(v and round(v, 2)) for v in values]
+
+
 def write_gradebook(sources: list[Path], out: Path, rule: Rule, missing_as_zero: bool) -> list[str]:
     """Write the table and its page, and return what the instructor needs to be told."""
-    if out.suffix.lower() != ".csv" or out.resolve() in map(Path.resolve, sources):
-        raise CoursekitError("--out must be a .csv file, and not one of the results.")
+    paths = [path.resolve() for path in (*sources, out)]
+    if out.suffix.lower() != ".csv" or len(set(paths)) < len(paths):
+        raise CoursekitError("Give each of the results once, and another .csv file as --out.")
     records: dict[str, Record] = {}
     graded: dict[str, list[Grade]] = {}
     notes: list[str] = []
     for source in sources:
         record, grades = _read(source, notes)
-        name = record.name if record.name not in records else source.name
-        if name in records or [other.resolve() for other in sources].count(source.resolve()) > 1:
-            raise CoursekitError(f"{source} is given twice.")
+        name = next(name for name in (record.name, source.name, str(source)) if name not in records)
         records[name], graded[name] = record, grades
     rule = checked_rule(rule, dict(zip(records, sources, strict=True)))
     # A paper that fits nobody may be the one that seems to be missing.
-    in_doubt = {
-        n for n, own in graded.items() for g in own if g.entry.is_stranger and g.status == REVIEW
+    zeroed = {
+        name
+        for name, grades in graded.items()
+        if missing_as_zero and not any(g.entry.is_stranger and g.status == REVIEW for g in grades)
     }
-    rows = [["student", "total", "status", *records, "dropped"]]
-    students, totals, unsettled = _join(graded, notes), [], {}
-    for student, own in students.items():
-        cells: dict[str, Any] = {}
-        for name, record in records.items():
-            cells[name] = _percentage(record, own.get(name))
-            if cells[name] == MISSING and missing_as_zero and name not in in_doubt:
-                cells[name] = 0
-        total, dropped = None, list[str]()
-        waiting = [f"{n}: {c}" for n, c in cells.items() if isinstance(c, str) and c != EXCUSED]
-        if waiting:
-            unsettled[student] = "; ".join(waiting)
-        else:
-            total, dropped = rule.total({n: None if c == EXCUSED else c for n, c in cells.items()})
-        totals += [] if total is None else [total]
-        status = "incomplete" if waiting else EXCUSED if total is None else "complete"
-        rows.append(
-            [student, _cell(total), status, *map(_cell, cells.values()), "; ".join(dropped)]
-        )
-
-    def distribution(name: str, scores: list[Any]) -> dict[str, Any]:
-        scores = [score for score in scores if not isinstance(score, str)]
-        return {"name": name, "scores": scores, "bins": histogram(scores)}
-
+    students = _join(graded, notes)
+    rows = [
+        Row(student, {n: _percentage(records[n], own.get(n), n in zeroed) for n in records}, rule)
+        for student, own in students.items()
+    ]
+    totals = _distribution("Total", [row.outcome[0] for row in rows])
     page = render(
         "term.html",
-        size=len(students),
+        rows=rows,
         rule=rule,
-        totals=distribution("Total", totals),
-        distributions=[
-            distribution(n, [_percentage(records[n], g) for g in graded[n]]) for n in records
-        ],
+        totals=totals,
+        distributions=[_distribution(name, [row.scores[name] for row in rows]) for name in records],
         slips=_recurring_slips(records, students),
-        unsettled=unsettled,
     )
+    header = ["student", "total", "status", *map(as_text, records), "dropped"]
     output = Output(out.resolve().parent)
-    table = output.write(out.name, Table([list(map(as_text, row)) for row in rows]).to_bytes())
+    table = output.write(out.name, Table([header, *map(Row.cells, rows)]).to_bytes())
     shown = output.write(f"{out.stem}.html", page)
-    notes += [f"No total: {student}: {why}" for student, why in unsettled.items()]
-    if not missing_as_zero and any(f": {MISSING}" in why for why in unsettled.values()):
+    notes += [f"No total: {row.student}: {row.waiting_for}" for row in rows if row.waiting_for]
+    if not missing_as_zero and any(MISSING in row.scores.values() for row in rows):
         notes.append("To count missing work as 0, add --missing-as-zero.")
-    done = f"Totals for {len(totals)} of {len(students)}: see {table} and {shown.name}."
+    if len(records) > 1 and (once := [name for name, own in students.items() if len(own) == 1]):
+        notes.append(f"In only one of the results, perhaps misspelled: {', '.join(once)}.")
+    done = f"Totals for {len(totals['scores'])} of {len(rows)}: see {table} and {shown.name}."
     return [*notes, *output.notes, done]
 
 
-def _percentage(record: Record, grade: Grade | None) -> float | str:
+def _distribution(name: str, values: list[Any]) -> dict[str, Any]:
+    scores = [value for value in values if isinstance(value, int | float)]
+    return {"name": name, "scores": scores, "bins": histogram(scores)}
+
+
+def _percentage(record: Record, grade: Grade | None, missing_as_zero: bool) -> float | str:
     """The score as a percentage, or why there is none."""
     if grade and grade.score is not None:
         return 100 * grade.score / record.max_score
-    is_missing = not grade or (
-        grade.status == REVIEW and not (grade.entry.hand_ins or grade.for_staff)
-    )
-    return grade.status if grade and not is_missing else MISSING
-
-
-def _cell(value: float | str | None) -> str:
-    return value if isinstance(value, str) else spell(value and round(value, 2))
+    if grade and (grade.status != REVIEW or grade.entry.hand_ins or grade.for_staff):
+        return grade.status
+    return 0 if missing_as_zero else MISSING
 
 
 def _read(source: Path, notes: list[str]) -> tuple[Record, list[Grade]]:
