@@ -7,13 +7,12 @@ from typing import Any
 
 from coursekit.errors import CoursekitError
 from coursekit.grading.assignment import SETTINGS, Assignment, find_assignment, load_assignment
-from coursekit.grading.comparing import as_code
 from coursekit.grading.manual import reminder
-from coursekit.grading.marking import Mark, Marker, used_by
+from coursekit.grading.marking import Mark, Marker, call_in, used_by
 from coursekit.grading.numbers import printed_numbers
 from coursekit.grading.reading.cells import Cell, named_assignment, read_cells
 from coursekit.grading.reading.paper import Paper
-from coursekit.grading.running.kernel import Kernel, kernel_here, run_here
+from coursekit.grading.running.kernel import Call, Kernel, kernel_here, run_here
 from coursekit.grading.suite import Suite, with_suite
 
 
@@ -59,19 +58,15 @@ class Check:
         wrong = {other for other in used if not test(other, kernel_here(self._namespace)).passed}
         return self._offer_call(mark, kernel.calls).blaming(wrong)
 
-    def _offer_call(self, mark: Mark, calls: list[tuple[Any, ...]]) -> Mark:
+    def _offer_call(self, mark: Mark, calls: list[Call]) -> Mark:
         """Keep the arguments of a failing call that cannot be typed, and say how to use them."""
-        shown = f"{mark.question}(" in mark.message
-        for arguments in reversed(calls):
-            call = f"{mark.question}({', '.join(map(as_code, arguments))})"
-            if shown and call not in mark.message:
-                continue
-            if shown and "<" not in call:
-                break
-            self.arguments = arguments
-            offer = f"To try that call yourself, run: {mark.question}(*check.arguments)"
-            return replace(mark, remarks=f"{offer}\n{mark.remarks}".strip())
-        return mark
+        name = mark.question
+        shown = [line for line in mark.message.split("\n") if line.startswith(f"{name}(")]
+        if not (call := call_in(mark.message, name, calls)) or (shown and "<" not in shown[0]):
+            return mark
+        self.arguments = call.arguments
+        offer = f"To try that call yourself, run: {name}(*check.arguments)"
+        return replace(mark, remarks=f"{offer}\n{mark.remarks}".strip())
 
 
 def check_file(path: Path, assignment_name: str | None = None) -> list[Mark]:

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from coursekit.grading.assignment import Question
+from coursekit.grading.comparing import as_code
 from coursekit.grading.doubts import SAVED_CHECK, doubt, loops_all_end
 from coursekit.grading.reading.borrowing import borrowed
 from coursekit.grading.reading.paper import Paper
 from coursekit.grading.reading.statements import Statement
-from coursekit.grading.running.kernel import Kernel, Runner
+from coursekit.grading.running.kernel import Call, Kernel, Runner
 from coursekit.grading.running.limits import is_overdue
 from coursekit.grading.running.plain import AnswerError
 from coursekit.grading.running.run import Run
@@ -100,9 +101,10 @@ class Marker:
         name, marks = question.name, question.marks
         source = "\n".join(s.source for s in needs if name in s.binds | s.changes)[:5000]
         kernel.guard.seconds = question.seconds * (GRACE if loops_all_end(needs) else 1)
-        before = kernel.guard.used
+        before, kernel.calls = kernel.guard.used, []
         failure = self._failure(kernel, question, needs, numbers, supplied)
-        remarks = "" if self.solution else _remarks(kernel, question, kernel.guard.used - before)
+        used, message = kernel.guard.used - before, failure.message if failure else ""
+        remarks = "" if self.solution else _remarks(kernel, question, used, message)
         mark = Mark(name, marks, marks, source=source, remarks=remarks)
         if failure is None:
             return replace(mark, form_only=self.suite.form_only(name))
@@ -121,7 +123,7 @@ class Marker:
     ) -> Failure | None:
         value, origin, missing = None, "", None
         try:
-            value, origin = kernel.look_up(question.name)
+            value, origin = kernel.look_up(question.name, record=not self.solution)
         except AnswerError as error:
             missing = Failure(str(error))
         if library := borrowed(question, needs, supplied, origin):
@@ -217,10 +219,18 @@ class Marker:
             yield {name: kernel.look_up(name)[0] for name in names}
 
 
-def _remarks(kernel: Kernel, question: Question, used: float) -> str:
+def call_in(message: str, name: str, calls: list[Call]) -> Call | None:
+    """The call that the feedback shows or, if it shows none, the last."""
+    for call in reversed(calls if f"{name}(" in message else []):
+        if f"{name}({', '.join(map(as_code, call.arguments))})" in message:
+            return call
+    return calls[-1] if calls else None
+
+
+def _remarks(kernel: Kernel, question: Question, used: float, message: str) -> str:
     lines = []
-    if printed := kernel.printed():
-        lines += ["In its last call, it printed:", textwrap.indent(printed, "  | ", lambda _: True)]
+    if (call := call_in(message, question.name, kernel.calls)) and call.printed:
+        lines += ["It printed:", textwrap.indent(call.printed, "  | ", lambda _: True)]
     if used > question.seconds / 3 and not kernel.guard.verdict:
         lines.append(
             f"Warning: it took {used:.1f} s, and the limit for a call is {question.seconds:g} s. "

@@ -78,14 +78,15 @@ def test_loops_that_end_get_more_time(check, clock):
     assert check(f"from time import sleep\n{source}").startswith("PASSED halve\n    Warning")
 
 
-def test_a_check_shows_what_the_last_call_printed(check):
+def test_a_check_shows_what_the_failing_call_printed(check):
+    assert check("def halve(x):\n print(len(x))\n return 2 * x").endswith("| 2\n")
     assert check("def halve(x):\n print(len(x))\n return x / 2").endswith("printed:\n      | 3\n")
     assert len(check("def halve(x):\n print('x' * 10**6)")) < 1500
 
 
 def test_a_call_that_cannot_be_typed_can_still_be_run(check, monkeypatch):
     assert "check.arguments" not in check("halve = lambda x: x")
-    for module in ("checking", "testing"):
+    for module in ("marking", "testing"):
         monkeypatch.setattr(f"coursekit.grading.{module}.as_code", lambda value: "<an array>")
     output = check("halve = lambda x: x")
     received = eval(output.partition("received:")[2].split("\n")[0])

@@ -4,13 +4,22 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from coursekit.grading.running.execution import MAX_PRINTED, PRINTED, copied
 from coursekit.grading.running.interpreter import Interpreter
 from coursekit.grading.running.limits import Guard
 from coursekit.grading.running.plain import AnswerError
 from coursekit.grading.running.timer import Timer
+
+MAX_LINES = 12  # of what an answer printed
+
+
+class Call(NamedTuple):
+    """One call of an answer."""
+
+    arguments: tuple[Any, ...]
+    printed: str
 
 
 @dataclass
@@ -19,29 +28,31 @@ class Kernel:
 
     ask: Callable[..., Any]
     guard: Guard
-    calls: list[tuple[Any, ...]] = field(default_factory=list)  # the arguments that answers got
+    calls: list[Call] = field(default_factory=list)
 
-    def look_up(self, name: str) -> tuple[Any, str]:
-        """The value of `name`, and where it comes from."""
+    def look_up(self, name: str, record: bool = False) -> tuple[Any, str]:
+        """The value of `name`, and where it comes from. With `record`, its calls are kept."""
         match self.ask("look_up", name):
             case (function, str(origin)) if callable(function):
 
                 def call(*args: Any, **options: Any) -> Any:
-                    self.calls.append(args)
-                    return function(*args, **options)
+                    try:
+                        return function(*args, **options)
+                    finally:
+                        self.calls.append(Call(args, self._printed()))
 
-                return call, origin[:200]
+                return call if record else function, origin[:200]
             case (value, _):
                 return value, ""
         raise AnswerError(f"`{name}` is not defined. Run the cell with your answer first.")
 
-    def printed(self) -> str:
-        """The start of what the answer printed in its last call."""
+    def _printed(self) -> str:
         try:
             text = PRINTED.text if isinstance(self.guard, Timer) else str(self.ask("printed"))
         except AnswerError:  # its process has ended
             return ""
-        return text[:MAX_PRINTED].rstrip() + " ..." * (len(text) > MAX_PRINTED)
+        start = "".join(text[:MAX_PRINTED].splitlines(keepends=True)[:MAX_LINES])
+        return start.rstrip() + " ..." * (start != text)
 
 
 # Given the modules that a paper imports and the seconds that it has left, starts a kernel.
