@@ -7,7 +7,7 @@ from typing import Any
 
 from coursekit.errors import CoursekitError
 from coursekit.grading.assignment import Assignment
-from coursekit.grading.classroom.batch import grade_all
+from coursekit.grading.classroom.batch import Job, grade_all
 from coursekit.grading.classroom.grader import Result
 from coursekit.grading.classroom.intake.deadlines import Timing
 from coursekit.grading.classroom.intake.matching import match, with_rows
@@ -103,7 +103,7 @@ def _run_tests(
     if not assignment.questions:
         return {}
     default = printed_numbers(read_cells(assignment.solution))
-    jobs = {}
+    jobs: dict[tuple[Submission, str], Job] = {}
     for student, submissions in handed_in.items():
         own = numbers.get(student.name, default)
         jobs |= {(submission, repr(own)): (submission, own) for submission in submissions}
@@ -131,5 +131,7 @@ def _timed(
             timing = Timing(*moodle.timing(row))
         timing = remembered.get(paper.digest, timing) if timing == Timing() else timing
         order = 2 * one.download + bool(one.late)
-        distinct.setdefault(paper.digest, replace(paper, timing=timing, order=order))
+        if (same := distinct.get(paper.digest)) and same.timing.late is False:
+            timing = same.timing  # work that was on time stays so if it is handed in again
+        distinct[paper.digest] = replace(paper, timing=timing, order=order)
     return list(distinct.values())

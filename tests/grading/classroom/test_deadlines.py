@@ -114,6 +114,20 @@ def test_which_hand_in_counts(grade, saved, notebook, tmp_path):
         assert grade(tmp_path / "later") == {"ann": score}
 
 
+def test_the_same_paper_in_two_downloads_is_late_only_if_it_is_in_both(
+    grade, saved, notebook, tmp_path
+):
+    for name in (
+        "in/ann_501_9001",
+        "later/ann_LATE_501_9005",
+        "in/bo_LATE_502_9002",
+        "later/bo_502_9002",
+    ):
+        saved(f"{name}_hw.ipynb", notebook())
+    saved("out/deadline.toml", 'percent = 20\ncounts = "last"')
+    assert grade(tmp_path / "later") == {"ann": "15", "bo": "15"}
+
+
 def test_gradescope_deducts_by_its_own_dates():
     metadata = {
         "created_at": "2027-03-03T01:00:00.365935-08:00",
