@@ -16,3 +16,5 @@ kernel: Any = partial(compiled, **OPTIONS)
 # A part of a kernel. In a small node a call would take longer than the work, so the compiler
 # copies it into its caller. When Python calls it, it runs as plain Python.
 inlined = jitable(forceinline=True, **OPTIONS)
+# A long part with one caller. It is pasted there before it is compiled, so it is optimised once.
+pasted = compiled(inline="always", **OPTIONS)

@@ -20,7 +20,10 @@ WORK_PER_CALL = 10_000_000
 
 
 def record_dtype(**fields: str) -> np.dtype:
-    """The type of an array of records, whose fields can be read as attributes."""
+    """The type of an array of records, whose fields can be read as attributes.
+
+    In plain Python, `record["field"]` is much faster than `record.field`.
+    """
     return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
 
 
@@ -38,9 +41,9 @@ def node_dtype(**more_fields: str) -> np.dtype:
 @inlined
 def start_leaf(node: Any, depth: int, start: int, stop: int) -> None:
     """Make `node` a leaf that holds `rows[start:stop]`."""
-    node.depth, node.start, node.stop = depth, start, stop
-    node.feature, node.left, node.threshold, node.gain = LEAF, LEAF, 0.0, 0.0
-    node.has_missing = node.missing_left = False
+    node["depth"], node["start"], node["stop"] = depth, start, stop
+    node["feature"], node["left"], node["threshold"], node["gain"] = LEAF, LEAF, 0.0, 0.0
+    node["has_missing"] = node["missing_left"] = False
 
 
 @inlined
@@ -78,33 +81,35 @@ def threshold_between(low: float, high: float) -> float:
     return middle if low <= middle < high else low
 
 
-@kernel
-def record_leaves(nodes: np.ndarray, rows: np.ndarray, leaves: np.ndarray) -> None:
-    """Write down the leaf that holds each training row."""
-    for index in range(len(nodes)):
-        node = nodes[index]
-        if node.left == LEAF:
-            for row in rows[node.start : node.stop]:
-                leaves[np.uint64(row)] = index
-
-
-def to_tree(nodes: np.ndarray, value: np.ndarray, impurity: np.ndarray | None = None) -> Tree:
-    """Copy a grower's nodes into a `Tree`.
-
-    Missing values go where they went in training. If a node had none, they follow its heavier
-    child.
-    """
-    left, weight = nodes["left"].copy(), nodes["weight"].copy()
-    is_split = left != LEAF
-    left_is_heavier = weight.take(left) > weight.take(left + 1) * (1 + TIE)
+def to_tree(
+    nodes: np.ndarray,
+    value: np.ndarray,
+    impurity: np.ndarray | None,
+    rows: np.ndarray,
+    leaves: np.ndarray,
+) -> Tree:
+    """Copy a grower's nodes into a `Tree`. Write the leaf of each of its rows into `leaves`."""
+    _finish_nodes(nodes, rows, leaves)
     return Tree(
         feature=nodes["feature"].copy(),
         threshold=nodes["threshold"].copy(),
-        missing_left=np.where(nodes["has_missing"], nodes["missing_left"], left_is_heavier)
-        & is_split,
-        left=left,
+        missing_left=nodes["missing_left"].copy(),
+        left=nodes["left"].copy(),
         value=value,
-        weight=weight,
+        weight=nodes["weight"].copy(),
         impurity=impurity,
-        gain=nodes["gain"] * is_split,  # a leaf may have found a split that it did not make
+        gain=nodes["gain"].copy(),
     )
+
+
+@kernel
+def _finish_nodes(nodes: np.ndarray, rows: np.ndarray, leaves: np.ndarray) -> None:
+    for index in range(len(nodes)):
+        node = nodes[index]
+        if node.left == LEAF:
+            node.gain = 0.0  # it may have found a split that it did not make
+            for k in range(np.uint64(node.start), np.uint64(node.stop)):
+                leaves[row_of(rows[k])] = index
+        elif not node.has_missing:
+            # Training did not show where missing values belong, so they follow the heavier child.
+            node.missing_left = nodes[node.left].weight > nodes[node.left + 1].weight * (1 + TIE)

@@ -23,6 +23,7 @@ class TreeParams(NamedTuple):
     min_weight_fraction_leaf: float
     min_impurity_decrease: float
     ccp_alpha: float
+    shuffles_features: bool = False  # whether each node tries its features in random order
 
 
 def tree_parameters(model: Any) -> dict[str, Any]:

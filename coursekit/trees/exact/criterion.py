@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from coursekit.trees.compiling import inlined
+from coursekit.trees.compiling import inlined, pasted
 from coursekit.trees.exact.table import rank_of
 from coursekit.trees.exact.workspace import Workspace
 from coursekit.trees.nodes import row_of
@@ -64,6 +64,31 @@ def variance_gain(q: float, residual_sum: float) -> float:
 
 
 @inlined
+def class_gain(
+    criterion: int,
+    q: float,
+    moved: np.ndarray,
+    proportions: np.ndarray,
+    impurity: float,
+    buffers: np.ndarray,
+) -> float:
+    """The gain of moving the fraction q of a node's weight to one side, `moved[c]` from class c."""
+    if criterion == GINI:
+        # The Gini impurity is a sum of variances: one for each class, of the labels 0 and 1.
+        squares = 0.0
+        for c in range(len(moved)):
+            residual_sum = moved[c] - q * proportions[c]
+            squares += residual_sum * residual_sum
+        return squares * variance_gain(q, 1.0)
+    left, right = buffers[1], buffers[2]
+    per_left, per_right = 1 / max(q, 1e-300), 1 / max(1 - q, 1e-15)
+    for c in range(len(moved)):
+        left[c], right[c] = moved[c] * per_left, (proportions[c] - moved[c]) * per_right
+    after = q * class_impurity(criterion, left) + (1 - q) * class_impurity(criterion, right)
+    return max(impurity - after, 0.0)
+
+
+@inlined
 def is_last_of_its_value(entries: np.ndarray, k: int) -> bool:
     """Whether a threshold fits after entry k of a sorted list."""
     return k + 1 == len(entries) or rank_of(entries[k]) != rank_of(entries[k + 1])
@@ -97,7 +122,7 @@ def sweep_classes(
     gains: np.ndarray,
 ) -> float:
     """The same sweep for any number of classes, in a node with these class `proportions`."""
-    moved, left, right = buffers[0], buffers[1], buffers[2]
+    moved = buffers[0]  # the fraction of the node's weight that has moved, in each class
     for c in range(len(moved)):
         moved[c] = 0.0
     q = largest = 0.0
@@ -107,11 +132,7 @@ def sweep_classes(
         moved[np.uint32(terms[row, LABEL])] += terms[row, FRACTION]
         gains[k] = NO_SPLIT
         if is_last_of_its_value(entries, k):
-            per_left, per_right = 1 / max(q, 1e-300), 1 / max(1 - q, 1e-15)
-            for c in range(len(moved)):
-                left[c], right[c] = moved[c] * per_left, (proportions[c] - moved[c]) * per_right
-            after = q * class_impurity(criterion, left) + (1 - q) * class_impurity(criterion, right)
-            gains[k] = gain = max(impurity - after, 0.0)
+            gains[k] = gain = class_gain(criterion, q, moved, proportions, impurity, buffers)
             largest = max(largest, gain)
     return largest
 
@@ -137,7 +158,7 @@ def sweep_two_classes(
     return largest
 
 
-@inlined
+@pasted
 def sweep(
     entries: np.ndarray, value: np.ndarray, impurity: float, criterion: int, work: Workspace
 ) -> float:

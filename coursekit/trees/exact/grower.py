@@ -8,7 +8,7 @@ from coursekit.trees.compiling import inlined, kernel
 from coursekit.trees.exact.splitter import find_best_split, measure_node, split_node
 from coursekit.trees.exact.table import SortedTable, sort_table
 from coursekit.trees.exact.workspace import Workspace, new_workspace, pop, push
-from coursekit.trees.nodes import TIE, WORK_PER_CALL, partition, record_leaves, start_leaf, to_tree
+from coursekit.trees.nodes import TIE, WORK_PER_CALL, partition, start_leaf, to_tree
 from coursekit.trees.params import TreeParams, check_params
 from coursekit.trees.pruning import prune
 from coursekit.trees.tree import Tree
@@ -40,7 +40,7 @@ def grow_tree(
         parent = nodes[pop(queue)]
         split_node(parent, n_nodes, table, params, work)
         n_nodes += 2
-        work_done += parent.end_entry - parent.first_entry + len(work.features)
+        work_done += parent.end_entry - parent.first_entry + len(table.defaults)
     return n_nodes, False
 
 
@@ -84,7 +84,8 @@ class TreeGrower:
         `max_features` needs a `seed`. With a seed, ties between features are broken at random.
         The tree uses only `features`, if they are given.
         """
-        return self._grow(targets, weights, seed, features, None)
+        tree, _ = self._grow(targets, weights, seed, features)
+        return tree
 
     def grow_with_leaves(
         self,
@@ -93,38 +94,31 @@ class TreeGrower:
         seed: int | np.random.Generator | None = None,
     ) -> tuple[Tree, np.ndarray]:
         """The same tree, and the leaf of every row of X, those of weight 0 included."""
-        if self.params.ccp_alpha > 0 or not np.all(weights):
-            tree = self.grow(targets, weights, seed)
-            return tree, tree.apply(self.X)
-        leaves = np.empty(len(self.X), np.int64)
-        return self._grow(targets, weights, seed, None, leaves), leaves
+        tree, leaves = self._grow(targets, weights, seed, None)
+        if self.params.ccp_alpha > 0 or np.count_nonzero(weights) < len(weights):
+            leaves = tree.apply(self.X)
+        return tree, leaves
 
     def _grow(
-        self,
-        targets: np.ndarray,
-        weights: np.ndarray,
-        seed: Any,
-        features: np.ndarray | None,
-        leaves: np.ndarray | None,
-    ) -> Tree:
+        self, targets: np.ndarray, weights: np.ndarray, seed: Any, features: np.ndarray | None
+    ) -> tuple[Tree, np.ndarray]:
         self._check(targets, weights, seed)
-        memory = self._take_workspace()
-        start_root(self.table, memory, targets, weights)
-        n_features = self.X.shape[1]
-        random = _UNUSED if seed is None else np.random.default_rng(seed)
-        work = memory._replace(
-            features=np.arange(n_features) if features is None else np.unique(features),
-            precedence=memory.precedence if seed is None else random.permutation(n_features),
-        )
+        params, random = self.params, _UNUSED
+        work = memory = self._take_workspace()
+        if seed is not None:
+            params, random = params._replace(shuffles_features=True), np.random.default_rng(seed)
+        if features is not None:
+            work = work._replace(usable=np.bincount(features).nonzero()[0].astype(np.uint32))
+        start_root(self.table, work, targets, weights)
         n_nodes, is_finished = 1, False
         while not is_finished:
-            n_nodes, is_finished = grow_tree(self.table, self.params, work, random, n_nodes)
-        nodes = work.nodes[:n_nodes]
-        tree = to_tree(nodes, work.values[:n_nodes].copy(), nodes["impurity"].copy())
-        if leaves is not None:
-            record_leaves(nodes, work.rows, leaves)
+            n_nodes, is_finished = grow_tree(self.table, params, work, random, n_nodes)
+
+        nodes, value = work.nodes[:n_nodes], work.values[:n_nodes].copy()
+        leaves = np.empty(len(self.X), np.int64)
+        tree = to_tree(nodes, value, nodes["impurity"].copy(), work.rows, leaves)
         self._idle.append(memory)
-        return prune(tree, self.params.ccp_alpha)
+        return prune(tree, params.ccp_alpha), leaves
 
     def _take_workspace(self) -> Workspace:
         """Memory that no other thread is using."""
@@ -161,6 +155,6 @@ def start_root(
         raise ValueError("Every sample weight is zero. Give some row a positive weight.")
     work.rows[: len(rows)], work.queue.size[0], root = rows, 0, work.nodes[0]
     start_leaf(root, 0, 0, len(rows))
-    root.first_entry, root.end_entry = 0, len(work.entries)
+    root["first_entry"], root["end_entry"] = 0, len(work.entries)
     if len(rows) < len(weights):
-        root.end_entry = partition(work.entries, work.is_left, work.spare)
+        root["end_entry"] = partition(work.entries, work.is_left, work.spare)

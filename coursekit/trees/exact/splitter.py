@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from coursekit.trees.compiling import inlined
+from coursekit.trees.compiling import inlined, pasted
 from coursekit.trees.exact.criterion import (
     FRACTION,
     NO_SPLIT,
@@ -19,7 +19,7 @@ from coursekit.trees.nodes import TIE, partition, row_of, start_leaf, threshold_
 from coursekit.trees.params import TreeParams
 
 
-@inlined
+@pasted
 def measure_node(node: Any, value: np.ndarray, params: TreeParams, work: Workspace) -> None:
     """Compute the node's weight, its impurity and its prediction, `value`."""
     rows = work.rows[node.start : node.stop]
@@ -32,7 +32,7 @@ def measure_node(node: Any, value: np.ndarray, params: TreeParams, work: Workspa
     node.weight, node.impurity = measured
 
 
-@inlined
+@pasted
 def find_best_split(
     node: Any,
     value: np.ndarray,
@@ -43,45 +43,65 @@ def find_best_split(
 ) -> bool:
     """Sweep the node's sorted lists, and store its best split in it. Return whether it has one."""
     entries, n_rows = work.entries[node.first_entry : node.end_entry], node.stop - node.start
-    features, precedence, gains = work.features, work.precedence, work.gains
-    tie, found, stop = TIE * node.impurity, False, 0
-    for k in range(len(features)):
-        if params.max_features < len(features):
-            if found and k >= params.max_features:
+    n_varying = list_varying_features(entries, n_rows, table, work)
+    tie, to_beat, n_drawn = TIE * node.impurity, NO_SPLIT, 0
+    for k in range(n_varying):
+        if params.shuffles_features:
+            n_drawn = draw_feature(work.features, k, n_varying, n_drawn, len(work.usable), random)
+            if n_drawn > params.max_features and to_beat != NO_SPLIT:
                 break
-            draw_feature(features, k, random)
-            stop = 0
-        feature, to_beat = features[k], NO_SPLIT
-        if found:
-            wins_ties = precedence[feature] < precedence[node.best_feature]
-            to_beat = node.gain - tie if wins_ties else node.gain + tie
-        if to_beat > node.impurity:  # no gain can be that large
-            continue
-        first_list = table.first_list[feature]
-        stop = find_rank(entries, table.first_rank[first_list], stop, len(entries))
-        for index in range(first_list, table.first_list[feature + 1]):
-            start, limit = stop, min(stop + n_rows, len(entries))
-            stop = find_rank(entries, table.first_rank[index + 1], start, limit)
+        feature = work.features[k]
+        stop, end = work.feature_starts[feature], work.feature_stops[feature]
+        for index in range(table.first_list[feature], table.first_list[feature + 1]):
+            start, stop = stop, find_rank(entries, table.first_rank[index + 1], stop, end)
             rows = entries[start:stop]
-            if (
-                start == stop
-                or sweep(rows, value, node.impurity, params.criterion, work) <= to_beat
-            ):
-                continue
-            first, last = allowed_splits(node, rows, params, work)
-            best = best_position(gains[first:last], to_beat, tie, is_falling(index))
-            if best >= 0:
-                node.best_feature, node.best_list, node.n_moved = feature, index, first + best + 1
-                node.gain = gains[first + best]
-                found, to_beat = True, node.gain + tie
-    return found
+            if len(rows) and sweep(rows, value, node.impurity, params.criterion, work) > to_beat:
+                first, last = allowed_splits(node, rows, params, work)
+                best = best_position(work.gains[first:last], to_beat, tie, is_falling(index))
+                if best >= 0:
+                    node.best_feature, node.best_list = feature, index
+                    node.n_moved, node.gain = first + best + 1, work.gains[first + best]
+                    to_beat = node.gain + tie
+        if to_beat >= node.impurity:  # both sides are pure, so no split can be better
+            break
+    return to_beat != NO_SPLIT
 
 
 @inlined
-def draw_feature(features: np.ndarray, k: int, random: np.random.Generator) -> None:
-    """Swap a random one of `features[k:]` into place k: one step of the Fisher–Yates shuffle."""
-    other = k + int(random.random() * (len(features) - k))
+def list_varying_features(
+    entries: np.ndarray, n_rows: int, table: SortedTable, work: Workspace
+) -> int:
+    """Find the features that are not constant in a node, and their entries. Return how many."""
+    n_varying = stop = 0
+    for k in range(len(work.usable)):
+        feature = work.usable[k]
+        if stop == len(entries) or rank_of(entries[np.uint64(stop)]) >= table.end_rank[feature]:
+            continue  # every row has the default value
+        start = find_rank(entries, table.first_rank[table.first_list[feature]], stop, len(entries))
+        stop = find_rank(entries, table.end_rank[feature], start, min(start + n_rows, len(entries)))
+        if stop - start == n_rows:
+            stop = find_rank(entries, table.end_rank[feature], stop, len(entries))
+            if rank_of(entries[start]) == rank_of(entries[stop - 1]):
+                continue  # every row has the same value
+        work.features[n_varying], n_varying = feature, n_varying + (start < stop)
+        work.feature_starts[feature], work.feature_stops[feature] = start, stop
+    return n_varying
+
+
+@inlined
+def draw_feature(
+    features: np.ndarray, k: int, n_varying: int, n_drawn: int, n_usable: int, random: Any
+) -> int:
+    """Draw without replacement until a feature varies, and swap it into place k.
+
+    Return the number of draws so far. As in scikit-learn, constant features count too.
+    """
+    other = n_varying
+    while other >= n_varying:
+        other = k + int(random.random() * (n_usable - n_drawn))
+        n_drawn += 1
     features[k], features[other] = features[other], features[k]
+    return n_drawn
 
 
 @inlined
@@ -149,7 +169,7 @@ def set_rule(node: Any, rising: np.ndarray, falling: np.ndarray, table: SortedTa
     return n_left
 
 
-@inlined
+@pasted
 def split_node(
     node: Any, left: int, table: SortedTable, params: TreeParams, work: Workspace
 ) -> None:

@@ -29,6 +29,7 @@ class SortedTable(NamedTuple):
     defaults: np.ndarray  # the value that each feature's lists leave out
     first_list: np.ndarray  # feature j has the lists from first_list[j] up to first_list[j + 1]
     first_rank: np.ndarray  # list k has the ranks from first_rank[k] up to first_rank[k + 1]
+    end_rank: np.ndarray  # the first rank after the lists of each feature
 
 
 def sort_table(X: np.ndarray) -> SortedTable:
@@ -37,13 +38,14 @@ def sort_table(X: np.ndarray) -> SortedTable:
     lengths = np.diff(columns.starts)
     n_pairs = np.ones(len(lengths), np.int64)
     n_pairs[lengths > 0] += np.isnan(columns.values[columns.starts[1:][lengths > 0] - 1])
-    first_list, n_entries = np.append(0, 2 * n_pairs.cumsum()), n_pairs @ lengths
+    first_list, end_rank = np.append(0, 2 * n_pairs.cumsum()), (n_pairs * lengths).cumsum()
     table = SortedTable(
-        entries=np.empty(n_entries, np.int64),
-        values=np.empty(n_entries),
+        entries=np.empty(end_rank[-1], np.int64),
+        values=np.empty(end_rank[-1]),
         defaults=columns.defaults,
         first_list=first_list,
         first_rank=np.zeros(first_list[-1] + 1, np.int64),
+        end_rank=end_rank,
     )
     _write_lists(columns, table)
     return table

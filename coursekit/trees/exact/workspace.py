@@ -33,8 +33,10 @@ class Workspace(NamedTuple):
     weights: np.ndarray
     rows: np.ndarray
     entries: np.ndarray
-    features: np.ndarray  # those that this tree may use
-    precedence: np.ndarray  # of two features with tied gains, the one with the lower number wins
+    usable: np.ndarray  # the features that this tree may use, in rising order
+    features: np.ndarray  # those that vary in the node that is being searched
+    feature_starts: np.ndarray  # where their lists start and stop among that node's entries
+    feature_stops: np.ndarray
     terms: np.ndarray  # what each row adds to a side of a split
     gains: np.ndarray  # of the splits of one sorted list
     class_buffers: np.ndarray
@@ -55,8 +57,10 @@ def new_workspace(table: SortedTable, n_rows: int, n_outputs: int, max_leaves: i
         weights=np.empty(n_rows),
         rows=np.empty(n_rows, np.int64),
         entries=np.empty(n_entries, np.int64),
-        features=np.arange(n_features),
-        precedence=np.arange(n_features),
+        usable=np.arange(n_features, dtype=np.uint32),
+        features=np.empty(n_features, np.uint32),
+        feature_starts=np.empty(n_features, np.int64),
+        feature_stops=np.empty(n_features, np.int64),
         terms=np.empty((n_rows, 2)),
         gains=np.empty(n_rows),
         class_buffers=np.empty((3, n_outputs)),

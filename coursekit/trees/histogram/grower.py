@@ -15,7 +15,7 @@ from coursekit.trees.histogram.histogram import (
 )
 from coursekit.trees.histogram.splitter import find_best_split, split_node
 from coursekit.trees.histogram.workspace import NONE_EXCLUDED, Workspace, new_workspace
-from coursekit.trees.nodes import TIE, WORK_PER_CALL, record_leaves, start_leaf, to_tree
+from coursekit.trees.nodes import TIE, WORK_PER_CALL, start_leaf, to_tree
 from coursekit.trees.tree import LEAF, Tree
 
 
@@ -35,7 +35,7 @@ def grow_tree(
         work_done += (leaf.stop - leaf.start) * len(table.features) + len(table.candidates)
 
         # Add up G_L and H_L for every candidate split. Only the smaller of two siblings does so.
-        if leaf.reads_rows:
+        if leaf.reads_rows and (leaf.depth > 0 or may_split(leaf, params)):
             build_histogram(
                 table, work.rows[leaf.start : leaf.stop], work.g, work.h, work.histogram
             )
@@ -103,34 +103,36 @@ class HistogramGrower:
             work = self._idle.pop()  # memory that no other thread is using
         except IndexError:
             work = new_workspace(table, params.max_depth)
-        root = start_root(work, g, h, rows)
-        n_nodes, top = 1, 0 if may_split(root, params) else -1
+        start_root(work, g, h, rows)
+        n_nodes, top = 1, 0
         while top >= 0:
             n_nodes, top = grow_tree(table, params, work, excluded, n_nodes, top)
 
-        nodes = level_by_level(work.nodes[:n_nodes])
-        value = np.zeros(n_nodes)
-        if root.weight >= params.min_child_weight:  # only a root can be too light
-            value = leaf_weight(nodes["G"], nodes["weight"], params.reg_lambda, params.reg_alpha)
-        tree = to_tree(nodes, value[:, np.newaxis])
-        if len(rows) == len(self.X):
-            record_leaves(nodes, work.rows, work.spare)
-        outputs = value.take(work.spare if len(rows) == len(self.X) else tree.apply(self.X))
+        nodes, leaves = np.empty(n_nodes, work.nodes.dtype), work.spare
+        copy_level_by_level(work.nodes, nodes)
+        G, H, value = nodes["G"], nodes["weight"], np.zeros(n_nodes)
+        if H[0] >= params.min_child_weight:  # only a root can be too light
+            value = leaf_weight(G, H, params.reg_lambda, params.reg_alpha)
+        tree = to_tree(nodes, value[:, np.newaxis], None, work.rows, leaves)
+        outputs = value.take(leaves if len(rows) == len(self.X) else tree.apply(self.X))
         self._idle.append(work)
         return GrownTree(tree, nodes, table, params, g, h, rows, excluded), outputs
 
 
-def start_root(work: Workspace, g: np.ndarray, h: np.ndarray, rows: np.ndarray) -> Any:
-    """Make the tree in the workspace a single leaf that holds these rows, and return that leaf."""
+def start_root(work: Workspace, g: np.ndarray, h: np.ndarray, rows: np.ndarray) -> None:
+    """Make the tree in the workspace a single leaf, which holds these rows."""
     work.rows[: len(rows)], work.stack[0], root = rows, 0, work.nodes[0]
     start_leaf(root, 0, 0, len(rows))
-    root.G, root.weight, root.reads_rows = round_to_grid(g, work.g), round_to_grid(h, work.h), True
-    return root
+    root["G"], root["weight"] = round_to_grid(g, work.g), round_to_grid(h, work.h)
+    root["reads_rows"] = True
 
 
-def level_by_level(nodes: np.ndarray) -> np.ndarray:
-    """A copy of the nodes, numbered from the root down and from left to right."""
-    nodes = nodes.take(np.lexsort((nodes["start"], nodes["depth"])))
-    is_split = nodes["left"] != LEAF
-    nodes["left"][is_split] = np.arange(1, len(nodes), 2)
-    return nodes
+@kernel
+def copy_level_by_level(nodes: np.ndarray, copies: np.ndarray) -> None:
+    """Number the nodes again, from the root down and from left to right."""
+    copies[0], n_copied = nodes[0], 1
+    for index in range(len(copies)):
+        node = copies[index]
+        if node.left != LEAF:
+            copies[n_copied], copies[n_copied + 1] = nodes[node.left], nodes[node.left + 1]
+            node.left, n_copied = n_copied, n_copied + 2

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from coursekit.trees.compiling import inlined
+from coursekit.trees.compiling import inlined, pasted
 from coursekit.trees.histogram.binning import BinnedTable
 from coursekit.trees.histogram.gain import NOT_ALLOWED, XGBoostParams, leaf_score, scan
 from coursekit.trees.histogram.workspace import Workspace
 from coursekit.trees.nodes import TIE, partition, row_of, start_leaf
 
 
-@inlined
+@pasted
 def find_best_split(
     node: Any,
     G_left: np.ndarray,
@@ -61,7 +61,7 @@ def bin_goes_left(bins: Any, candidate: Any, missing_bin: Any) -> Any:
     return (bins <= candidate.last_bin) | ((bins == missing_bin) & candidate.missing_left)
 
 
-@inlined
+@pasted
 def split_node(
     node: Any,
     left: int,
