@@ -7,7 +7,7 @@ _MODULES = {
         "ADULT_CSV AMES_CSV PENGUINS_CSV load_adaboost_toy load_adult load_ames "
         "load_breast_cancer load_diabetes load_digits load_penguins load_wine"
     ),
-    "own_file": "load_csv",
+    "own_file": "find_columns load_csv",
     "synthetic": "make_apartments",
 }
 __getattr__, __dir__, __all__ = lazy_names(__name__, _MODULES)

@@ -63,8 +63,8 @@ def load_csv(
     if decimal not in (None, ".", ","):
         raise ValueError(f'decimal must be "." or ",", not {decimal!r}.')
     table, separator = _read(Path(file).expanduser(), target)
-    (target,), as_text = _named(table, target), _named(table, categories)
-    ignored = _named(table, ignore)
+    (target,), as_text = find_columns(table, [target]), find_columns(table, categories)
+    ignored = find_columns(table, ignore)
     _refuse_summaries(table, as_text)
     table = table[[name for name in table if name == target or _useful(table[name], ignored)]]
     if task == "classification":
@@ -171,8 +171,26 @@ def _key(name: str) -> str:
     return re.sub(r"[\s_.-]", "", cells.tidy(name).casefold())
 
 
-def _named(table: pd.DataFrame, names: Sequence[str]) -> list[str]:
-    """The file's own spellings of these columns' names."""
+def find_columns(table: pd.DataFrame, names: Sequence[str]) -> list[str]:
+    """Find columns by name as `load_csv` does, whatever their letter case and punctuation.
+
+    Parameters
+    ----------
+    table : DataFrame
+        A table whose columns are named by text.
+    names : list of str
+        The names as someone typed them. A name that matches no column is an error.
+
+    Returns
+    -------
+    list of str
+        The table's own spelling of each name.
+
+    Examples
+    --------
+    >>> find_columns(pd.DataFrame(columns=["body_mass", "Sex"]), ["SEX", "Body mass"])
+    ['Sex', 'body_mass']
+    """
     spelling = {_key(name): name for name in table.columns}
     names = [names] if isinstance(names, str) else names
     if unknown := [name for name in names if _key(name) not in spelling]:

@@ -33,9 +33,10 @@ def test_fold_errors_end_with_the_means():
     assert "a (10.00%), then b" in said[0] and "b (20.00%), then a (25.00%)" in said[2]
 
 
-def test_a_probability_at_the_threshold_is_flagged():
+def test_a_probability_at_the_threshold_is_predicted_positive():
     probability, positive = [0.5, 0.2, 0.1, 0.9, 0.6], [1, 1, 0, 1, 0]
     (said,) = captions(evaluation.thresholds_by_group(probability, positive, list("aaabb"), [0.5]))
-    assert "40.0%" in said and "missed: a 50%, b 0%" in said and "flagged: a 0%, b 100%" in said
-    with pytest.raises(ValueError, match="group b needs rows of both"):
+    assert "40.0%" in said and "negative rate: a 50%, b 0%" in said
+    assert "positive rate: a 0%, b 100%" in said
+    with pytest.raises(ValueError, match="group b needs examples of both"):
         evaluation.thresholds_by_group(probability, positive, list("aaaba"), [0.5])

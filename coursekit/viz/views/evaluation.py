@@ -27,13 +27,13 @@ def fold_errors(errors: pd.DataFrame) -> View:
         for earlier in percent.to_numpy()[:i]:
             ax.plot(earlier, places, "o", color=GREY, markersize=4)
         if i < n_folds:
-            now, lead = percent.iloc[i], f"Fold {i + 1} of {n_folds} is held out"
+            now, opening = percent.iloc[i], f"Fold {i + 1} of {n_folds} is held out"
             ax.plot(now, places, "o", color=BLUE, markersize=7)
         else:
-            now, lead = percent.mean(), f"Diamonds are the means of the {n_folds} folds"
+            now, opening = percent.mean(), f"Diamonds are the means of the {n_folds} folds"
             ax.plot(now, places, "D", color=ORANGE, markersize=7)
         ranking = ", then ".join(f"{name} ({e:.2f}%)" for name, e in now.nsmallest(3).items())
-        return f"{lead}. The lowest error: {ranking}."
+        return f"{opening}. The lowest error rates: {ranking}."
 
     alt = "One row for each model gains a dot for each fold's error, and then their mean."
     return View(background, frame, n_folds + 1, alt)
@@ -42,22 +42,25 @@ def fold_errors(errors: pd.DataFrame) -> View:
 def thresholds_by_group(
     probability: Any, positive: Any, groups: Any, thresholds: Sequence[float], still: int = -1
 ) -> View:
-    """Each group's share of positives missed, and of negatives flagged, as the threshold moves."""
+    """Each group's false negative rate and false positive rate, as the threshold moves."""
     probability, positive = np.asarray(probability), np.asarray(positive, dtype=bool)
     names, codes = np.unique(np.asarray(groups, dtype=str), return_inverse=True)
     grid = np.linspace(0, 1, 51)
 
-    def flagged(rows: np.ndarray) -> np.ndarray:
-        """For each group, the percentage of these rows at or above each threshold."""
-        shares = []
+    def predicted_positive(rows: np.ndarray) -> np.ndarray:
+        """For each group, the percentage of these examples at or above each threshold."""
+        fractions = []
         for k, name in enumerate(names):
             ordered = np.sort(probability[rows & (codes == k)])
             if not len(ordered):
-                raise ValueError(f"The group {name} needs rows of both classes.")
-            shares.append(1 - np.searchsorted(ordered, np.r_[thresholds, grid]) / len(ordered))
-        return 100 * np.array(shares)
+                raise ValueError(f"The group {name} needs examples of both classes.")
+            fractions.append(1 - np.searchsorted(ordered, np.r_[thresholds, grid]) / len(ordered))
+        return 100 * np.array(fractions)
 
-    rates = {"positives missed": 100 - flagged(positive), "negatives flagged": flagged(~positive)}
+    rates = {
+        "false negative rate": 100 - predicted_positive(positive),
+        "false positive rate": predicted_positive(~positive),
+    }
     looks: list[dict[str, Any]] = [
         {"color": COLOURS[k % len(COLOURS)], "marker": MARKERS[k % len(MARKERS)]}
         for k in range(len(names))
@@ -79,7 +82,9 @@ def thresholds_by_group(
             each = (f"{name} {value:.0f}%" for name, value in zip(names, rate[:, i], strict=True))
             parts.append(f"{label.capitalize()}: {', '.join(each)}.")
         error = np.mean((probability >= thresholds[i]) != positive)
-        return f"At a threshold of {thresholds[i]:.2f} the error is {error:.1%}. {' '.join(parts)}"
+        return f"At a threshold of {thresholds[i]:.2f} the error rate is {error:.1%}. " + " ".join(
+            parts
+        )
 
-    alt = "As the threshold rises, each group has more positives missed and fewer false alarms."
+    alt = "As the threshold rises, each group has more false negatives and fewer false positives."
     return View(background, frame, len(thresholds), alt, panels=2, still=still)
