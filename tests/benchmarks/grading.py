@@ -113,6 +113,7 @@ def nbgrader_text(cells):
         f"import sys, types, numpy as np\nsys.path.append({str(bundled_course())!r})\n"
         "from coursekit.grading.testing import Answer, copied\n"
         "tests = sys.modules['test_public'] = types.ModuleType('test_public')\n"
+        f"tests.__file__ = {str(ASSIGNMENT.public_tests)!r}\n"
         f"exec({tests!r}, vars(tests))"
     )
     for name, question in ASSIGNMENT.questions.items():
@@ -180,6 +181,7 @@ def main():
     parser.add_argument("--sample", type=int, default=8, help="papers for nbgrader")
     parser.add_argument("--only-sample", action="store_true")
     arguments, rng = parser.parse_args(), random.Random(0)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # neither side should compile at each start
     sample = {f"ordinary{n:03}": ordinary_paper(rng) for n in range(arguments.sample)}
     with tempfile.TemporaryDirectory() as scratch:
         if not arguments.only_sample:

@@ -44,7 +44,7 @@ BODIES = {
         "steps = []\n"
         + _LOOP.format(
             "steps.append({'point': start, 'gradient': gradient(start)})",
-            "descent_step(start, gradient(start), 0 SIGN -rate)",
+            "descent_step(start, gradient(start), rate * (1.5 SIGN 0.5))",
         )
         + "\nreturn steps",
         "import dataclasses, typing\n@dataclasses.dataclass\nclass Step:\n"
