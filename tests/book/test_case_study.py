@@ -66,9 +66,11 @@ def test_a_french_spreadsheet_gives_the_same_study(run_on, table):
 
 def test_a_rare_class_missing_values_and_a_numerical_group(run_on, table):
     table["dose"] = np.where(table["Home_Town"] == "Lyon", "high", "low")
+    table.loc[10:, "Age"] = 0  # the quartiles of such a column are all equal
+    table.loc[48:, "Age"] = np.arange(1.0, 13)
     table.loc[0, "dose"], table.loc[1:3, "Age"], table.loc[4, "Home_Town"] = "none", np.nan, None
     printed = run_on(table, TARGET="dose", GROUP="AGE")
-    assert figures(printed, "linear")[0] < 6 and len(re.findall(r"\] +high", printed)) == 4
+    assert figures(printed, "linear")[0] < 6 and len(re.findall(r"\] +(high|low|none)", printed)) == 4
 
 
 def test_a_test_with_no_error_still_has_an_interval(run_on):
