@@ -7,8 +7,6 @@ from dataclasses import replace
 from typing import Any
 from unittest.mock import Mock
 
-from IPython.core.inputtransformer2 import TransformerManager
-
 from coursekit.grading.handout import SOLUTION
 from coursekit.grading.numbers import CHOICE
 from coursekit.grading.reading.cells import Cell, read_cells
@@ -106,5 +104,7 @@ def python_of(source: str) -> str:
     try:
         ast.parse(source)
     except SyntaxError:
+        from IPython.core.inputtransformer2 import TransformerManager  # slow to import
+
         return TransformerManager().transform_cell(source)
     return source

@@ -119,6 +119,7 @@ HARMLESS = {
     },
     "last output": {"by_hand": ["[10]", "[5]", "by_hand = __ + _"]},
     "made by a global": {"by_hand": "def f():\n    global by_hand\n    by_hand = 10, 5\nf()"},
+    "made unseen, and reused": {"by_hand": "globals()['by_hand'] = 10, 5", "end": "by_hand = 0"},
     "await": {"by_hand": "async def f():\n    return 10, 5\nby_hand = await f()"},
     "pickled class": {
         "by_hand": "import pickle\nclass Run(list): pass\n"

@@ -54,7 +54,8 @@ class Paper:
         Cells get run out of order, so a later cell may hold a correction or a helper.
         """
         versions, end = self.versions(name), len(self.statements)
-        checks = [at for at in self._checks[name] if not versions or at > versions[0]]
+        first = min(self._writers[name], default=0)
+        checks = [at for at in self._checks[name] if at > first]
         lives = list(pairwise([*(versions or [0]), end]))[::-1]
         lives.sort(key=lambda life: not (versions and self._is_def(life[0])))
         tries = checks[-1:]
@@ -64,7 +65,7 @@ class Paper:
             last = self.related(name, stop)[-1:] + self.statements[at : at + 1]
             ends = [min(self._cell_end[statement.cell], stop) for statement in last]
             tries += [m for m in [*ends, min(at + 1, end)] if not checks or m > checks[-1]]
-        tries += checks[-2:-MAX_MOMENTS:-1]
+        tries += self._checks[name][:-MAX_MOMENTS:-1]
         distinct: dict[tuple[Statement, ...], int] = {}
         for moment in tries:
             distinct.setdefault(tuple(self.related(name, moment)), moment)
