@@ -212,7 +212,7 @@ def open_grader(assignment: Assignment, private: list[Path], disposable: bool) -
     modules = ["numpy", "numpy.random", *imported_modules(solution.statements)]
     for question in assignment.questions.values():
         for allowed in question.allow:
-            modules += _WHEN_ALLOWED.get(allowed.partition(".")[0], "").split()
+            modules += _WHEN_ALLOWED.get(allowed, "").split()
     private = [*private, assignment.folder, bundled_course() / "exercises"]
     with (
         closing(Sandbox(assignment.data, modules, private))
