@@ -123,17 +123,19 @@ def _try_versions(
         finding.faults.append("proof.toml needs `right` and at least two `slips`")
     passes: dict[str, set[int]] = defaultdict(set)  # for each mutant, the seeds on which it passes
     for seed in seeds:
+        bench.max_turns = float("inf")
         bench.give(draw_numbers(cells, "proof", str(seed)) if seed else printed_numbers(cells))
         faults = [*_basic_faults(suite, bench, blanks, seed), *_faults(bench, examples, seed)]
         finding.faults += [f"seed {seed}: {fault}" for fault in faults]
-        if bench.failure(bench.solution, seed) or not callable(bench.answer(bench.solution).value):
+        if bench.failure(bench.solution, seed):
             continue
         bench.max_turns = 10 * bench.turns + 1000
+        if not callable(bench.answer(bench.solution).value):  # a value is simply right or wrong
+            continue
         for mutant in mutants(python_of(bench.solution)):
             on = passes[mutant.line]
             if not bench.failure(mutant.source, seed, names_slips=False):
                 on.add(seed)
-        bench.max_turns = float("inf")
     listed = {line for lines in examples.get("equivalent", {}).values() for line in lines}
     # Format 1 came before mutants, so a survivor does not make a released assignment unsound.
     survivors = finding.faults if assignment.format > 1 else finding.notes

@@ -48,7 +48,7 @@ class Suite:
         """The first test of this answer that fails, public tests first."""
         question = self.assignment.questions[answer.name]
         self._answer, self._numbers, self._seed = answer, numbers, seed
-        answer.in_place = question.in_place
+        answer.in_place, answer.confirms_slips = question.in_place, self.assignment.format > 1
         if self.form_only(answer.name):
             fault = answer.wrong_form(question.form)
             return Failure(fault) if fault else None

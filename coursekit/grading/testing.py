@@ -24,6 +24,10 @@ Function = Callable[..., Any]
 Slips = Mapping[str, Function]
 EARLY_ROUNDING = "This is close. Keep more digits while you work, and round only at the end."
 SWAPPED = "The two results are swapped."
+WHOLE_NUMBERS = (
+    "The result is an array of whole numbers, which drops the fraction of whatever is stored in "
+    "it. Create the array with `dtype=float`."
+)
 IN_PLACE = (
     "The function changes {} in place, so its caller's copy changes too. `a -= b` and "
     "`a[i] = b` do that. Write `a = a - b`, or work on `a.copy()`."
@@ -69,7 +73,7 @@ class Answer:
 
     def __init__(self, name: str, value: Any, names_slips: bool = True) -> None:
         self.name, self._value, self._names_slips = name, value, names_slips
-        self.in_place = True  # the suite sets it from the question
+        self.in_place, self.confirms_slips = True, True  # the suite sets them from the assignment
         self._trials: list[_Trial] = []
         self._held: tuple[WrongAnswer, list[str]] | None = None
 
@@ -107,7 +111,8 @@ class Answer:
                 raise
             raise WrongAnswer(f"{self._call(args)}\n{error}") from None
         trial = _Trial(args, received, slips or {}, (rtol, atol))
-        self._trials.append(trial)
+        if self.confirms_slips:
+            self._trials.append(trial)
         if self._held:
             return
         if changed:
@@ -119,7 +124,7 @@ class Answer:
             lines = [self._call(args), *_described(difference, reveal=True)]
             if received is None:
                 lines.append("It returned None. Is a `return` missing?")
-            failure = WrongAnswer("\n".join(lines), _swapped(expected, trial))
+            failure = WrongAnswer("\n".join(lines), _general_slip(expected, trial, difference))
             if not (suspects := self._suspects(trial)):
                 raise failure
             self._held = failure, suspects
@@ -139,7 +144,7 @@ class Answer:
         trial = _Trial(args, self.value, slips or {}, (rtol, atol))
         expected = _result(reference, args)
         if difference := first_difference(expected, self.value, rtol, atol):
-            slip = " Or: ".join(self._suspects(trial)) or _swapped(expected, trial)
+            slip = " Or: ".join(self._suspects(trial)) or _general_slip(expected, trial, difference)
             if not slip and _is_close(expected, self.value, atol):
                 slip = EARLY_ROUNDING
             message = "\n".join(_described(difference, reveal=False))
@@ -209,9 +214,14 @@ def _described(difference: Difference, reveal: bool) -> list[str]:
     return [*lines, f"  received: {show(difference.received)}", *filter(None, [difference.remark])]
 
 
-def _swapped(expected: Any, trial: _Trial) -> str:
-    is_pair = isinstance(expected, tuple) and len(expected) == 2
-    return SWAPPED if is_pair and trial.agrees(expected[::-1]) else ""
+def _general_slip(expected: Any, trial: _Trial, difference: Difference) -> str:
+    """A slip that can be recognised in any question."""
+    if isinstance(expected, tuple) and len(expected) == 2 and trial.agrees(expected[::-1]):
+        return SWAPPED
+    got, wanted = difference.received, difference.expected
+    is_whole = isinstance(got, np.ndarray | np.integer) and got.dtype.kind == "i"
+    are_real = isinstance(wanted, np.ndarray | float) and np.asarray(wanted).dtype.kind == "f"
+    return WHOLE_NUMBERS if is_whole and are_real and np.any(wanted % 1) else ""
 
 
 def _is_close(expected: Any, received: Any, atol: float) -> bool:

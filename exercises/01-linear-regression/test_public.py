@@ -1,15 +1,18 @@
 """The public tests of linear regression. A check cell or `coursekit check FILE` runs them."""
 
+from pathlib import Path
+
 import numpy as np
 
+from coursekit.grading.references import ridge
 from coursekit.losses import Absolute, Huber, Squared
 
 XS = np.array([0.0, 2, 4, 6])
+PENGUINS = np.loadtxt(Path(__file__).parent / "data/penguins.csv", delimiter=",", skiprows=1)
 
 
 def fit(X, y):
-    a = np.linalg.lstsq(X - X.mean(axis=0), y - y.mean(), rcond=None)[0]
-    return a, y.mean() - X.mean(axis=0) @ a
+    return ridge(X, y, strength=0)
 
 
 def line_and_objective(y):
@@ -23,7 +26,7 @@ def scaled(*factors):
 
 HAND_SLIPS = {
     "The ½ of the squared loss is missing from the objective.": scaled(1, 1, 2),
-    "The objective is a mean: divide the sum by the four rows.": scaled(1, 1, 4),
+    "The objective is a mean: divide the sum by the four examples.": scaled(1, 1, 4),
 }
 
 
@@ -53,7 +56,7 @@ HUBER_SLIPS = {
     "The intercept is missing from the score.": (
         lambda X, y, a, b, delta: objective(X, y, a, 0, delta)
     ),
-    "The straight piece needs its −½δ, or it does not meet the parabola.": pieces_that_do_not_meet,
+    "The linear piece needs its −½δ, or the two pieces do not meet.": pieces_that_do_not_meet,
     "Compare the absolute value of the residual with δ: it can be negative.": signed_residuals,
 }
 
@@ -63,6 +66,8 @@ def test_huber_objective(answer, rng):
         X, a = rng.integers(1, 6, (3, d)).astype(float), rng.integers(1, 4, d).astype(float)
         b, residuals = float(rng.integers(1, 4)), np.array([1, 11, -rng.integers(5, 8)])
         answer.matches(objective, X, X @ a + b + residuals, a, b, delta, slips=HUBER_SLIPS)
+    X, y = np.array([[1.0], [2], [3]]), np.array([4.0, 0, 13])
+    answer.matches(objective, X, y, np.ones(1), 1.0, 4.0, slips=HUBER_SLIPS)
 
 
 def one_column_at_a_time(X, y):
@@ -75,9 +80,16 @@ def split_at_the_wrong_end(X, y):
     return np.append(b, a[:-1]), a[-1]
 
 
+def ones_placed_last(X, y):
+    a, b = fit(X, y)
+    return np.append(a[1:], b), a[0]
+
+
+WRONG_END = "The intercept is read from the wrong end of θ: it goes with the column of ones. "
 FIT_SLIPS = {
     "The order is (a, b): the coefficients first.": lambda X, y: fit(X, y)[::-1],
-    "The intercept sits in θ where the column of ones sits in D.": split_at_the_wrong_end,
+    WRONG_END + "You put that column first.": split_at_the_wrong_end,
+    WRONG_END + "You put that column last.": ones_placed_last,
     "The column of ones is missing, so the model has no intercept.": (
         lambda X, y: (np.linalg.lstsq(X, y, rcond=None)[0], 0.0)
     ),
@@ -88,21 +100,20 @@ FIT_SLIPS = {
 
 
 def test_least_squares(answer, rng):
-    for n, d in ((4, 1), (6, 2)):
+    for n, d in ((5, 2), (4, 1), (7, 3)):
         X = rng.normal(3, 2, (n, d)).round(2)
         y = (X.sum(axis=1) + rng.normal(20, 1, n)).round(2)
         answer.matches(fit, X, y, slips=FIT_SLIPS, atol=1e-6)
 
 
-def resists_typing_errors(answer, rng, tilt=0.0):
-    from coursekit.datasets import load_penguins
-
-    table = load_penguins()[0][["flipper_length_mm", "body_mass_g"]].dropna().to_numpy()
-    x, y = rng.permutation(table).T
+def resists_typing_errors(answer, rng, tilt=0.0, among=slice(None)):
+    fixed = np.random.default_rng(1)  # the same penguins each time, so that luck decides nothing
+    x, y = fixed.permutation(PENGUINS).T
     y = y + tilt * (x - 170)
     typed = y[:200].copy()
-    typed[rng.choice(200, 10, replace=False)] *= 10
-    line = answer(x[:200], typed)
+    typed[fixed.choice(np.argsort(x[:200], kind="stable")[among], 10, replace=False)] *= 10
+    order = rng.permutation(200)
+    line = answer(x[order], typed[order])
     assert np.shape(line) == (2,), f"Return two numbers, (a, b), and not {line!r}."
 
     def rmse(a, b):
@@ -111,12 +122,14 @@ def resists_typing_errors(answer, rng, tilt=0.0):
     error, target = rmse(*line), 1.1 * rmse(*fit(x[:200, None], y[:200]))
     answer.slip("The order is (a, b): the slope first.", when=rmse(*line[::-1]) <= target < error)
     answer.slip(
-        "The outliers still drag the line upwards. Refit with the new weights, and keep δ near "
-        "the size of an honest residual.",
+        "The line is too high, as when the outliers still have much weight. Refit with the "
+        "new weights, and keep δ near the size of a typical residual.",
         when=error > target and np.mean(line[0] * x + line[1] - y) > 150,
     )
     assert error <= target, f"The RMSE is {error:.0f} g; the target is {target:.0f} g."
 
 
 def test_robust_line(answer, rng):
-    resists_typing_errors(answer, rng)
+    # The errors are anywhere, then among the shortest flippers, then among the longest.
+    for among in slice(None), slice(20), slice(-20, None):
+        resists_typing_errors(answer, rng, among=among)

@@ -1,19 +1,24 @@
 """The public tests of feature selection. A check cell or `coursekit check FILE` runs them."""
 
-from functools import partial
+from pathlib import Path
 
 import numpy as np
-from sklearn.model_selection import PredefinedSplit, cross_validate
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler, scale
 
-from coursekit import L1, LinearRegressor, regularization_path
-from coursekit.datasets import load_diabetes
+from coursekit.grading.references import entry_order, out_of_fold
 from coursekit.grading.testing import shown_as
+from coursekit.losses import Squared
+from coursekit.optimize import coordinate_descent
+
+DIABETES = np.loadtxt(Path(__file__).parent / "data/diabetes.csv", delimiter=",", skiprows=1)
 
 
 def raw_start(X, y):
-    return next(regularization_path(X, y)).strength
+    """The largest entry of the gradient at the model that has only an intercept."""
+    return np.linalg.norm(Squared().gradient(y, np.full(len(y), y.mean())) @ X, np.inf) / len(y)
+
+
+def scale(X):
+    return X / X.std(axis=0)
 
 
 def start(X, y):
@@ -21,14 +26,14 @@ def start(X, y):
 
 
 START_SLIPS = {
-    "The 1/n is missing: a pull is a mean over the rows.": lambda X, y: len(y) * start(X, y),
-    "The columns are not standardised, so the pulls depend on their units.": raw_start,
-    "A negative pull counts as much as a positive one: take absolute values.": (
+    "The 1/n is missing: a covariance is a mean over the examples.": lambda X, y: (
+        len(y) * start(X, y)
+    ),
+    "The columns are not standardised, so the result depends on their units.": raw_start,
+    "A negative covariance counts as much as a positive one: take absolute values.": (
         lambda X, y: max(np.cov(column, y, ddof=0)[0, 1] for column in scale(X).T)
     ),
-    "That is the largest correlation. Leave the scale of y alone.": (
-        lambda X, y: start(X, scale(y))
-    ),
+    "That is the largest correlation. Do not rescale y.": (lambda X, y: start(X, scale(y))),
 }
 
 
@@ -39,24 +44,29 @@ def test_largest_strength(answer, rng):
         answer.matches(start, X, y, slips=START_SLIPS)
 
 
+def minimum(gram, covariances, strength, n_sweeps):
+    def slope(a, j):
+        return gram[j] @ a - covariances[j]
+
+    *_, last = coordinate_descent(slope, gram.diagonal(), strength, 0 * covariances, n_sweeps)
+    return last.point
+
+
 def milestones(c1, c2, rho):
-    """Read from the path of four rows that have these covariances."""
-    correlations = np.array([[1, rho], [rho, 1]])
-    X = np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]]) @ np.linalg.cholesky(correlations).T
-    y = X @ np.linalg.solve(correlations, [c1, c2])
-    at_one, at_zero = (step.coef for step in regularization_path(X, y, [1, 0]))
-    # The last stretch is straight, so two points on it tell where a₂ left zero.
-    return raw_start(X, y), at_zero[1] / (at_zero[1] - at_one[1]), *at_one
+    gram, covariances = np.array([[1, rho], [rho, 1]]), np.array([c1, c2], dtype=float)
+    at_one, at_zero = (minimum(gram, covariances, strength, 100) for strength in (1, 0))
+    # The last part of the path is straight, so two points on it tell where a₂ left zero.
+    return c1, at_zero[1] / (at_zero[1] - at_one[1]), *at_one
 
 
 HAND_SLIPS = {
-    "Feature 2 does not enter at c₂: its pull weakens as a₁ grows.": (
+    "Feature 2 does not enter at c₂: p₂ decreases as a₁ grows.": (
         lambda c1, c2, rho: [c1, c2, *milestones(c1, c2, rho)[2:]]
     ),
-    "Once both are in, each coefficient changes the other's pull: solve for them together.": (
+    "Once both features have entered, p₁ and p₂ depend on both: solve for them together.": (
         lambda c1, c2, rho: [*milestones(c1, c2, rho)[:2], c1 - 1, c2 - 1]
     ),
-    "Those coefficients are least squares. The lasso stops when the pulls equal λ, not 0.": (
+    "Those coefficients are least squares. For the lasso, p₁ and p₂ equal λ, not 0.": (
         lambda c1, c2, rho: [*milestones(c1, c2, rho)[:2], *milestones(c1 + 1, c2 + 1, rho)[2:]]
     ),
 }
@@ -67,9 +77,7 @@ def test_by_hand(answer, given):
 
 
 def ranking(coefs):
-    first, columns = (coefs != 0).argmax(axis=0), np.arange(coefs.shape[1])
-    order = np.lexsort([-np.abs(coefs[first, columns]), first])
-    return order[coefs.any(axis=0)[order]]
+    return entry_order(coefs)
 
 
 ORDER_SLIPS = {
@@ -94,35 +102,44 @@ def test_entry_order(answer, rng):
 
 def lasso(strength):
     def fit(X, y):
-        model = LinearRegressor(penalty=L1(strength)).fit(X, y)
-        return model.coef_, model.intercept_
+        X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=float)
+        centred = X - X.mean(axis=0)
+        a = minimum(centred.T @ centred / len(y), y @ centred / len(y), strength, 10)
+        return a, y.mean() - X.mean(axis=0) @ a
 
-    return shown_as(f"the lasso at λ = {strength}", fit)
+    return shown_as(f"<the lasso at λ = {strength}>", fit)
 
 
-def fold_errors(strength, fit, X, y, folds, scaler=True, rows="test"):
-    scaling = StandardScaler(with_mean=scaler, with_std=scaler)
-    model = make_pipeline(scaling, LinearRegressor(penalty=L1(strength)))
-    options = {"scoring": "neg_mean_squared_error", "return_train_score": rows == "train"}
-    return -cross_validate(model, X, y, cv=PredefinedSplit(folds), **options)[f"{rows}_score"]
+def errors(fit, X, y, folds, spread=lambda X: X.std(axis=0), on_training=False):
+    def predictor(X, y):
+        a, b = fit(X / spread(X), y)
+        return lambda rows: rows / spread(X) @ a + b
+
+    if on_training:
+        parts = [(X[folds != k], y[folds != k]) for k in np.unique(folds)]
+        return np.array([np.mean((predictor(X, y)(X) - y) ** 2) for X, y in parts])
+    losses = 2 * Squared().value(y, out_of_fold(predictor, X, y, folds))
+    return np.bincount(folds, losses) / np.bincount(folds)
+
+
+FOLD_SLIPS = {
+    "The held-out rows leak into the standardisation. Use the training rows of each round.": (
+        lambda fit, X, *rest: errors(fit, X, *rest, spread=lambda _: X.std(axis=0))
+    ),
+    "The features are not standardised.": lambda *args: errors(*args, spread=lambda _: 1),
+    "These are training errors. Measure on the held-out fold.": (
+        lambda *args: errors(*args, on_training=True)
+    ),
+    "Return mean squared errors, with no square root.": lambda *args: np.sqrt(errors(*args)),
+}
 
 
 def validates_on_patients(answer, rng, n_rows, n_folds, columns, strength):
-    table, target = load_diabetes()
-    rows = rng.choice(len(target), n_rows, replace=False)
-    X, y = table[columns].to_numpy()[rows], target.to_numpy()[rows]
-    folds, errors = rng.permutation(n_rows) % n_folds, partial(fold_errors, strength)
-    slips = {
-        "The held-out rows leak into the standardising. Use each round's training rows alone.": (
-            lambda fit, X, y, folds: errors(fit, scale(X), y, folds, scaler=False)
-        ),
-        "The features are not standardised.": partial(errors, scaler=False),
-        "These are training errors. Measure on the held-out fold.": partial(errors, rows="train"),
-        "Return mean squared errors, with no square root.": lambda *args: np.sqrt(errors(*args)),
-    }
-    answer.matches(errors, lasso(strength), X, y, folds, slips=slips, rtol=1e-5)
+    patients = rng.choice(DIABETES, n_rows, replace=False)
+    X, y, folds = patients[:, columns], patients[:, -1], rng.permutation(n_rows) % n_folds
+    answer.matches(errors, lasso(strength), X, y, folds, slips=FOLD_SLIPS, rtol=1e-5)
 
 
 def test_cross_validate(answer, rng):
-    validates_on_patients(answer, rng, 12, 2, ["bmi", "s5"], 2.0)
-    validates_on_patients(answer, rng, 30, 3, ["bmi", "bp", "s3", "s5"], 5.0)
+    validates_on_patients(answer, rng, 12, 2, [2, 8], 2.0)
+    validates_on_patients(answer, rng, 30, 3, [2, 3, 6, 8], 5.0)

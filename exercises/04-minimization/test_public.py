@@ -23,7 +23,9 @@ def grid(x, y, intercepts, slopes, factor=1):
 
 GRID_SLIPS = {
     "The line is right, but the ½ is missing from the loss.": lambda *args: grid(*args, 2),
-    "The objective is a mean over the rows, not a sum.": lambda x, *rest: grid(x, *rest, len(x)),
+    "The objective is a mean over the examples, not a sum.": lambda x, *rest: grid(
+        x, *rest, len(x)
+    ),
     "The intercept comes first, and then the slope.": lambda *args: tuple(
         grid(*args)[k] for k in (1, 0, 2)
     ),
@@ -53,14 +55,16 @@ def walk(f, start, moves, draws, temperature, cooling):
 WALK_SLIPS = {
     "The start is missing: it is step 0.": lambda *args: walk(*args)[1:],
     "The temperature never falls: cool it after every proposal.": lambda *args: walk(*args[:5], 1),
-    "Every climb is accepted. Check the sign in the exponent: a probability is at most 1.": (
+    "Every proposal is accepted. Check the sign in the exponent: a probability is at most 1.": (
         lambda *args: walk(*args[:4], np.inf, 1)
     ),
-    "The walk never climbs, so it could never leave a dip.": lambda *args: walk(*args[:4], 0, 1),
-    "The walk seeks high ground: Δ is the new value minus the old.": lambda f, *rest: walk(
+    "No increase of f is accepted, so the run could never leave a local minimum.": lambda *args: (
+        walk(*args[:4], 0, 1)
+    ),
+    "The run maximises f: Δ is the new value minus the old.": lambda f, *rest: walk(
         lambda x: -f(x), *rest
     ),
-    "The cooling comes too early: the first proposal meets the starting temperature.": (
+    "The cooling comes too early: the first proposal uses the starting temperature.": (
         lambda *args: walk(*args[:4], args[4] * args[5], args[5])
     ),
 }
@@ -69,21 +73,23 @@ WALK_SLIPS = {
 def test_anneal(answer, rng):
     f = shown_as("lambda x: abs(x)", lambda x: abs(x))
     for start in rng.choice(np.arange(2.0, 9), 2, replace=False):
-        # The first climb passes only while it is hot, and the second fails only once it has cooled.
+        # The first increase is accepted, and the second is rejected because T has fallen.
         moves, draws = np.array([1.0, 1, -2, 3]), np.array([0.5, 0.5, 0.9, 0.7])
         answer.matches(walk, f, start, moves, draws, 2.0, 0.5, slips=WALK_SLIPS)
+    # At a low temperature, even a small increase is rejected.
+    answer.matches(walk, f, -3.0, np.array([-0.25, 1]), np.full(2, 0.5), 0.1, 0.9, slips=WALK_SLIPS)
 
 
 def shared_out(r1, r2, pi1, noise=50):
     return expectation(np.array([[r1, r2]]), np.array([pi1, 1 - pi1]), noise)[0][0]
 
 
-NO_SHARES = "The shares are missing: a line that owns more rows has a stronger claim on each."
+NO_SHARES = "The mixing proportions π are missing from the responsibilities."
 NO_TWO = "The 2 is missing from the 2τ² in the exponent."
 HAND_SLIPS = {
     NO_SHARES: lambda r1, r2, pi1: shared_out(r1, r2, 0.5),
     NO_TWO: lambda *args: shared_out(*args, 50 / np.sqrt(2)),
-    "Divide by the sum: a row's responsibilities add up to 1.": lambda r1, r2, pi1: (
+    "Divide by the sum: an example's responsibilities add up to 1.": lambda r1, r2, pi1: (
         np.array([pi1, 1 - pi1]) * np.exp(-np.square([r1, r2]) / 5000)
     ),
 }
@@ -101,7 +107,7 @@ def one_round(x, y, lines, shares, noise):
 ROUND_SLIPS = {
     NO_SHARES: lambda x, y, lines, shares, noise: one_round(x, y, lines, shares**0, noise),
     NO_TWO: lambda *args: one_round(*args[:4], args[4] / np.sqrt(2)),
-    "A share is the mean of the responsibilities, not their sum.": lambda x, *rest: (
+    "A mixing proportion is the mean of the responsibilities, not their sum.": lambda x, *rest: (
         one_round(x, *rest)[0],
         one_round(x, *rest)[1] * len(x),
     ),

@@ -1,10 +1,13 @@
 """The public tests of training a linear regression."""
 
+from pathlib import Path
+
 import numpy as np
 
-from coursekit.datasets import load_ames
 from coursekit.losses import Squared
+from coursekit.optimize import gradient_descent
 
+AMES = np.loadtxt(Path(__file__).parent / "data/ames.csv", delimiter=",", skiprows=1)
 UPHILL = "The sign is wrong: the derivative of the loss is s − y, and descent subtracts it."
 
 
@@ -31,10 +34,17 @@ def test_gradient(answer, rng):
 
 
 def visits(X, y, batches, rate, speed):
-    points = [np.zeros(X.shape[1])]
-    for t, rows in enumerate(batches):
-        points += [points[t] - slope(points[t], X[rows], y[rows]) * rate / (1 + speed * t)]
-    return points
+    upcoming = iter([*batches, batches[0]])  # the last point has a gradient too
+
+    def on_next_batch(theta):
+        rows = next(upcoming)
+        return np.sign(rate) * slope(theta, X[rows], y[rows])
+
+    start, n_steps = np.zeros(X.shape[1]), len(batches)
+    run = gradient_descent(
+        on_next_batch, start, lambda t: abs(rate) / (1 + speed * t), n_steps, None
+    )
+    return [step.point for step in run]
 
 
 def two_updates(y1, y2, eta, batches=([0], [1])):
@@ -54,7 +64,7 @@ def test_by_hand(answer, given):
 
 
 LOOP_SLIPS = {
-    "The rate never decays.": lambda *args: visits(*args[:4], 0),
+    "The learning rate never decays.": lambda *args: visits(*args[:4], 0),
     "Count t from 0: the first update uses the full rate.": lambda X, y, batches, rate, speed: (
         visits(X, y, batches, rate / (1 + speed), speed / (1 + speed))
     ),
@@ -69,20 +79,20 @@ LOOP_SLIPS = {
 
 
 def test_mini_batch(answer, rng):
-    for n, d, n_batches in ((5, 1, 2), (22, 3, 6)):
+    for n, d, n_batches, rate, speed in ((5, 1, 2, 0.02, 0.5), (22, 3, 6, 0.01, 2.0)):
         batches = np.array_split(rng.permutation(n), n_batches)
-        answer.matches(visits, *table(rng, n, d), batches, 0.02, 0.5, slips=LOOP_SLIPS)
+        answer.matches(visits, *table(rng, n, d), batches, rate, speed, slips=LOOP_SLIPS)
 
 
 def houses():
-    columns = ["Gr_Liv_Area", "Lot_Area", "Total_Bsmt_SF", "Garage_Area", "Year_Built"]
-    features, dollars = load_ames()
-    return features[columns].to_numpy(dtype=float), dollars.to_numpy() / 1000
+    return AMES[:, :-1], AMES[:, -1] / 1000
 
 
 def nears_the_minimum(answer, X, y, rng):
     n, d = X.shape
-    batches = [rows for _ in range(5) for rows in np.split(rng.permutation(n), range(32, n, 32))]
+    fixed = np.random.default_rng(0)  # the same batches each time, so that luck decides nothing
+    batches = [rows for _ in range(5) for rows in np.split(fixed.permutation(n), range(32, n, 32))]
+    X = X[:, rng.permutation(d)]
     theta = np.asarray(answer(X, y, batches), dtype=float)
     assert theta.shape == (d + 1,), f"Return b and {d} coefficients; the shape is {theta.shape}."
     answer.slip(
@@ -91,22 +101,23 @@ def nears_the_minimum(answer, X, y, rng):
     )
     residuals = y - theta[0] - X @ theta[1:]
     answer.slip(
-        "The predictions are far too spread out. Divide each coefficient by its feature's sd.",
+        "The predictions vary far more than the prices. Is each coefficient converted back to "
+        "the raw feature, by dividing it by the feature's standard deviation?",
         when=residuals.std() > 20 * y.std(),
     )
     answer.slip(
-        "The predictions are off-centre. Put b first, and convert it to the raw features too.",
+        "The mean prediction is far from the mean price. Put b first, and convert it too.",
         when=abs(residuals.mean()) > 3 * y.std(),
     )
     least = np.linalg.lstsq(np.c_[np.ones(n), X], y)[1][0]
     excess = residuals @ residuals / least - 1
     assert excess <= 0.02, (
         f"The loss is {excess:.1%} above the minimum; the target is 2%. On standardised columns, "
-        "a rate that stays high leaves a noise floor, and one that falls too fast stops short."
+        "a learning rate that stays high is too noisy, and one that falls too fast is too slow."
     )
 
 
 def test_fit_houses(answer, rng):
     X, y = houses()
     nears_the_minimum(answer, X, y, rng)
-    nears_the_minimum(answer, X[:, ::-1], y, rng)
+    nears_the_minimum(answer, X, 2 * y, rng)

@@ -6,7 +6,7 @@ from coursekit import L1
 from coursekit.optimize import coordinate_descent, ista
 from coursekit.penalties import soft_threshold
 
-NO_RATE = "The threshold is the rate times the strength, not the strength alone."
+NO_RATE = "The threshold is the learning rate times the strength, not the strength alone."
 NO_PENALTY = "The penalty is missing: soft-threshold after each gradient step."
 
 SHRINK_SLIPS = {
@@ -67,8 +67,8 @@ ISTA_SLIPS = {
 
 
 def test_lasso_ista(answer, rng):
-    for n, d, n_steps in ((4, 2, 2), (12, 4, 8)):
-        answer.matches(run, *table(rng, n, d), 1.0, 0.02, n_steps, slips=ISTA_SLIPS)
+    for n, d, *options in ((4, 2, 0.8, 0.02, 2), (12, 4, 1.5, 0.01, 8)):
+        answer.matches(run, *table(rng, n, d), *options, slips=ISTA_SLIPS)
 
 
 def one_sweep(a, X, y, strength, frozen=False):
@@ -80,17 +80,15 @@ def one_sweep(a, X, y, strength, frozen=False):
 
 
 SWEEP_SLIPS = {
-    "Each turn must see the coefficients that have already moved.": (
+    "Each update must use the coefficients that have already moved.": (
         lambda *args: one_sweep(*args, frozen=True)
     ),
-    "The threshold must be divided by the curvature too.": (
+    "The threshold must be divided by the second derivative too.": (
         lambda a, X, y, strength: one_sweep(a, X, y, strength * np.mean(X**2, axis=0))
     ),
 }
 
 
 def test_sweep(answer, rng):
-    for n, d in ((4, 3), (12, 5)):
-        answer.matches(
-            one_sweep, rng.integers(-2, 3, d) / 4, *table(rng, n, d), 0.5, slips=SWEEP_SLIPS
-        )
+    for a, strength in (rng.choice([-0.5, 0.25, 0.5], 3), 0.5), (rng.integers(-2, 3, 5), 0.8):
+        answer.matches(one_sweep, a, *table(rng, 4 * len(a), len(a)), strength, slips=SWEEP_SLIPS)

@@ -1,9 +1,13 @@
 """The public tests of linear classifiers. A check cell or `coursekit check FILE` runs them."""
 
+from pathlib import Path
+
 import numpy as np
 
-from coursekit.datasets import load_penguins
 from coursekit.geometry import Hyperplane
+from coursekit.grading.references import perceptron as run
+
+PENGUINS = np.loadtxt(Path(__file__).parent / "data/penguins.csv", delimiter=",", skiprows=1)
 
 
 def sides(X, a, b):
@@ -19,9 +23,7 @@ def with_distances(power):
     return lambda X, a, b: (sides(X, a, b)[0], sides(X, a, b)[1] * np.linalg.norm(a) ** power)
 
 
-ZERO = (
-    "A score of exactly 0 predicts +1: it is right on a positive row and wrong on a negative one."
-)
+ZERO = "A score of exactly 0 predicts +1: that is right if y = +1, and wrong if y = −1."
 SIDE_SLIPS = {
     ZERO: with_classes(lambda distances: np.where(distances > 0, 1, -1)),
     "`np.sign` gives 0 for a score of 0, which is not a class.": with_classes(np.sign),
@@ -37,15 +39,7 @@ def test_classify(answer, rng):
         on_boundary = rng.integers(1, 6, len(a))
         X = on_boundary + np.outer([0, 1, -2], a)
         answer.matches(sides, X, a, -float(a @ on_boundary), slips=SIDE_SLIPS)
-
-
-def run(X, y, n_epochs, wrong=lambda score, label: (score >= 0) != (label > 0), constant=1):
-    rows = np.column_stack([X, np.full(len(X), constant)])
-    models = [np.zeros(rows.shape[1])]
-    for i in np.tile(np.arange(len(y)), n_epochs):
-        if wrong(rows[i] @ models[-1], y[i]):
-            models.append(models[-1] + y[i] * rows[i])
-    return [{"a": model[:-1], "b": model[-1]} for model in models]
+    answer.matches(sides, np.array([[1.0, 1], [1, 3]]), np.array([1.0, -2]), 2.0, slips=SIDE_SLIPS)
 
 
 def updates(X, y, n_epochs):
@@ -53,11 +47,11 @@ def updates(X, y, n_epochs):
 
 
 RULE_SLIPS = {
-    ZERO: lambda *args: run(*args, wrong=lambda score, label: score * label <= 0),
-    "Nothing is learnt: at the start y·s is 0 on every row, so `y * s < 0` sees no mistake.": (
-        lambda *args: run(*args, wrong=lambda score, label: score * label < 0)
+    ZERO: lambda *args: run(*args, is_wrong=lambda score, label: score * label <= 0),
+    "Nothing is learnt: at the start y·s is 0 on every example, so `y * s < 0` sees no mistake.": (
+        lambda *args: run(*args, is_wrong=lambda score, label: score * label < 0)
     ),
-    "Only a mistake leads to an update.": lambda *args: run(*args, wrong=lambda *_: True),
+    "Only a mistake leads to an update.": lambda *args: run(*args, is_wrong=lambda *_: True),
     "The intercept is never updated.": lambda *args: run(*args, constant=0),
 }
 LOOP_SLIPS = RULE_SLIPS | {
@@ -92,11 +86,11 @@ def test_by_hand(answer, given):
     answer.equals(after_an_epoch(run), given.p, given.q, slips=slips)
 
 
-def penguins(rng):
-    X, species = load_penguins()
-    X = X.loc[species != "Chinstrap", ["bill_depth_mm", "body_mass_g"]].dropna()
-    X = X.iloc[rng.permutation(len(X))[:120]]
-    return X.to_numpy(), np.where(species[X.index] == "Gentoo", 1, -1)
+def penguins(rng, n_adelie=60, n_gentoo=60):
+    """The same penguins each time, so that luck decides nothing, with the columns in any order."""
+    adelie, gentoo = PENGUINS[PENGUINS[:, -1] == 0], PENGUINS[PENGUINS[:, -1] == 1]
+    table = np.random.default_rng(0).permutation([*adelie[:n_adelie], *gentoo[:n_gentoo]])
+    return table[:, rng.permutation(2)], np.where(table[:, -1] == 1, 1, -1)
 
 
 def separates(answer, X, y):
@@ -113,13 +107,16 @@ def separates(answer, X, y):
             when=not mistakes(centred / X.std(axis=0)),
         )
         answer.slip(
-            "The coefficients are right, but the intercept must absorb the means.",
+            "The coefficients are right, but the intercept must subtract ⟨a, mean⟩.",
             when=not mistakes(centred),
         )
     assert not mistakes(X), f"{mistakes(X)} of the {len(y)} penguins are misclassified."
 
 
 def test_separate_penguins(answer, rng):
-    X, y = penguins(rng)
-    separates(answer, X, y)
-    separates(answer, X[:, ::-1], y)
+    # With classes of unequal sizes, the boundary is far from the mean.
+    for sizes in (100, 10), (10, 100), (60, 60):
+        X, y = penguins(rng, *sizes)
+        separates(answer, X, y)
+        separates(answer, X + [3, 0] * X.std(axis=0), y)
+        separates(answer, X + [0, 3] * X.std(axis=0), y)

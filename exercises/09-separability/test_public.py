@@ -1,24 +1,22 @@
 """The public tests of separability. A check cell or `coursekit check FILE` runs them."""
 
+from pathlib import Path
+
 import numpy as np
 
-from coursekit.datasets import load_penguins
-from coursekit.geometry import Hyperplane, closest_points, convex_hull, margin, split_classes
+from coursekit.geometry import Hyperplane, closest_points, convex_hull
 from coursekit.geometry.hull import turns_left
+from coursekit.grading.references import chain
+
+PENGUINS = np.loadtxt(Path(__file__).parent / "data/penguins.csv", delimiter=",", skiprows=1)
 
 
 def lower_side(points):
     return points[[step for step in convex_hull(points) if step.side == "lower"][-1].chain]
 
 
-def swept(rows, keeps=turns_left, most_drops=np.inf):
-    chain = []
-    for row in rows:
-        shortest = max(1, len(chain) - most_drops)
-        while len(chain) > shortest and not keeps(*chain[-2:], row):
-            chain.pop()
-        chain.append(row)
-    return np.array(chain)
+def swept(rows, keeps=turns_left, **options):
+    return chain(rows, keeps, **options)
 
 
 HULL_SLIPS = {
@@ -40,31 +38,35 @@ def test_lower_hull(answer, rng):
     two_drops = [(1, 2), (0, 3), (3, -3), (2, 2), (5, 1)]
     for shape in straight, two_drops:
         answer.matches(lower_side, np.array(shape, float) + rng.integers(0, 5, 2), slips=HULL_SLIPS)
+    for cloud in np.random.default_rng(0).normal([3, -2], 0.5, (4, 30, 2)).round(3):
+        answer.matches(lower_side, rng.permutation(cloud), slips=HULL_SLIPS)
 
 
-def room(X, y, a, b):
-    return margin(X, y, Hyperplane(a, b))
+def margin_of(X, y, a, b):
+    return min(y * Hyperplane(a, b).distance(X))
 
 
 MARGIN_SLIPS = {
     "This is a score. Divide by the norm of a to get a distance.": lambda X, y, a, b: (
-        room(X, y, a, b) * np.linalg.norm(a)
+        margin_of(X, y, a, b) * np.linalg.norm(a)
     ),
-    "A row on the wrong side must count as negative: multiply by y, with no absolute value.": (
+    "An example on the wrong side counts as negative: multiply by y, with no absolute value.": (
         lambda X, y, a, b: abs(Hyperplane(a, b).distance(X)).min()
     ),
-    "The labels are missing: a negative row with a negative score is on its own side.": (
+    "The labels are missing: a negative score is correct when y = −1.": (
         lambda X, y, a, b: Hyperplane(a, b).distance(X).min()
     ),
-    "The margin is one side of the strip, not its whole width.": lambda *args: 2 * room(*args),
+    "This is twice the margin: measure the distance on one side only.": lambda *args: (
+        2 * margin_of(*args)
+    ),
 }
 
 
 def test_margin(answer, rng):
     a = np.array([3.0, 4])
-    for y in [1, 1, -1], [1, -1, -1]:
+    for y, b in ([1, 1, -1], -5.0), ([1, -1, -1], -4.0):
         X = np.array([(3.0, 2), (7, 8), (-3, -2)]) + rng.integers(0, 2, (3, 2))
-        answer.matches(room, X, np.array(y), a, -5.0, slips=MARGIN_SLIPS)
+        answer.matches(margin_of, X, np.array(y), a, b, slips=MARGIN_SLIPS)
 
 
 def halfway(c, d):
@@ -78,8 +80,8 @@ def separator(p, q):
 
 
 HAND_SLIPS = {
-    "That uses the closest row. The hull's closest point lies along an edge.": lambda p, q: halfway(
-        (p, q), (8, 0)
+    "That uses the closest example. The hull's closest point lies along an edge.": lambda p, q: (
+        halfway((p, q), (8, 0))
     ),
     "The sign of b is wrong: the midpoint must score 0.": lambda *row: separator(*row) * [1, 1, -1],
     "The ½ is missing from b.": lambda *row: separator(*row) * [1, 1, 2],
@@ -91,22 +93,19 @@ def test_by_hand(answer, given):
     answer.equals(separator, given.p, given.q, slips=HAND_SLIPS)
 
 
-def penguins(columns):
-    X, species = load_penguins()
-    X = X.loc[species != "Chinstrap", columns].dropna()
-    return ((X - X.mean()) / X.std()).to_numpy(), species[X.index].to_numpy() == "Gentoo"
-
-
-def is_nearly_widest(answer, X, y, rng):
-    X = X + rng.uniform(2, 3, X.shape[1]) * np.sign(X[y].mean(axis=0))  # so that b matters
-    C, D = split_classes(X, y)
+def is_nearly_widest(answer, columns, rng):
+    X, y = PENGUINS[:, rng.permutation(columns)], 2 * PENGUINS[:, -1] - 1
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
+    X = X + 2.5 * np.sign(X[y > 0].mean(axis=0))  # so that b matters
+    C, D = rng.permutation(X[y > 0]), rng.permutation(X[y < 0])
     a, b = answer(C, D)
     assert np.shape(a) == C[0].shape, f"Return (a, b), with {X.shape[1]} numbers in a."
     assert np.isfinite(a).all() and np.any(a), f"The normal must be finite and not 0; it is {a}."
-    plane, target = Hyperplane(a, b), 0.95 * margin(X, y)
-    reached = margin(X, y, plane)
+    *_, closest = closest_points(C, D)
+    plane, target = Hyperplane(a, b), 0.95 * np.linalg.norm(closest.c - closest.d) / 2
+    reached = margin_of(X, y, a, b)
     if reached < target:
-        answer.slip("The sides are swapped: C must be positive.", when=margin(X, ~y, plane) > 0)
+        answer.slip("The sides are swapped: C must be positive.", when=margin_of(X, -y, a, b) > 0)
         answer.slip(
             "c and d are still the means. They must move towards the other class.",
             when=np.allclose(a, C.mean(axis=0) - D.mean(axis=0)),
@@ -117,10 +116,10 @@ def is_nearly_widest(answer, X, y, rng):
         )
     assert reached >= target, (
         f"The margin is {reached:.3f}; the target is {target:.3f}. "
-        "Check that c and d both move by the same u, and that u is capped at 1."
+        "Check that c and d both move by the same u, and that u is at most 1."
     )
 
 
 def test_widest_separator(answer, rng):
-    for other in "flipper_length_mm", "body_mass_g":
-        is_nearly_widest(answer, *penguins(["bill_depth_mm", other]), rng)
+    for columns in [1, 2], [1, 3]:  # the bill depth, with the flipper length or the mass
+        is_nearly_widest(answer, columns, rng)

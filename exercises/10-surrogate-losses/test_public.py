@@ -1,12 +1,18 @@
 """The public tests of surrogate losses. A check cell or `coursekit check FILE` runs them."""
 
+from pathlib import Path
+
 import numpy as np
 
+from coursekit import L2
 from coursekit.losses import Exponential, Hinge, Logistic, ZeroOne
 
-UPHILL = "The sign is wrong: a row's slope is −y times its pull, and a step goes against the slope."
-MISTAKES_ONLY = "Only the mistakes count here. The hinge also charges right answers with y·s < 1."
-NO_MEAN = "The 1/n is missing: this is the sum over the rows, not their mean."
+TUMOURS = np.loadtxt(Path(__file__).parent / "data/breast_cancer.csv", delimiter=",", skiprows=1)
+UPHILL = (
+    "The sign is wrong: the hinge's derivative is −y where y·s < 1, and a step goes against it."
+)
+MISTAKES_ONLY = "Only the mistakes count here. The hinge is positive wherever y·s < 1."
+NO_MEAN = "The 1/n is missing: this is the sum over the examples, not their mean."
 
 
 def means(y, score, **others):
@@ -20,6 +26,9 @@ def means(y, score, **others):
 
 
 LOSS_SLIPS = {
+    "A score of 0 predicts +1, not −1.": lambda y, score: means(
+        y, score, zero_one=np.mean((score > 0) != (y > 0))
+    ),
     "A score of 0 predicts +1, so it is a mistake when y = −1.": lambda y, score: means(
         y, score, zero_one=np.mean(y * score < 0)
     ),
@@ -55,7 +64,7 @@ HAND_SLIPS = {
     UPHILL: lambda u, v, eta: stepped(u, v, -eta),
     NO_MEAN: lambda u, v, eta: stepped(u, v, 4 * eta),
     MISTAKES_ONLY: lambda *args: stepped(*args, margin=0),
-    "A row with y·s ≥ 1 has no loss, and does not pull.": lambda *args: stepped(*args, margin=99),
+    "An example with y·s ≥ 1 has no loss and no gradient.": lambda *args: stepped(*args, margin=99),
 }
 
 
@@ -79,45 +88,42 @@ GRADIENT_SLIPS = {
     UPHILL: altered(loss=-1),
     NO_MEAN: altered(loss="n"),
     "The penalty is missing: it adds λa.": altered(penalty=0),
-    "The penalty's ½ cancels the factor 2 of the square: its slope is λa.": altered(penalty=2),
+    "The penalty's ½ cancels the factor 2 of the square: its gradient is λa.": altered(penalty=2),
     "The intercept is never penalised.": altered(on_intercept=1),
     MISTAKES_ONLY: lambda *args: subgradient(*args, margin=0),
-    "A signed score of exactly 1 should not pull.": lambda *args: subgradient(*args, 1 + 1e-9),
+    "At a margin of exactly 1, use the subgradient 0.": lambda *args: subgradient(*args, 1 + 1e-9),
 }
 
 
 def test_svm_gradient(answer, rng):
     X, y = np.array([[1.0, 0], [2, 1], [0, 3], [4, 2]]), np.array([1, -1, 1, 1])
-    for b in (-0.5, -2.0):
-        strength = rng.choice([0.1, 0.2, 0.5])
+    for b, strength in (-0.5, rng.choice([0.1, 0.2])), (-2.0, 0.5), (1.0, 0.3):
         answer.matches(subgradient, X, y, np.array([1, -0.5]), b, strength, slips=GRADIENT_SLIPS)
 
 
-def reaches_the_minimum(answer, rng, strength, n_columns=30):
-    from coursekit import L2, LinearClassifier
-    from coursekit.datasets import load_breast_cancer
-
-    table, diagnosis = load_breast_cancer()
-    rows = rng.permutation(len(table))[:300]
-    X = table.to_numpy()[rows][:, rng.permutation(30)[:n_columns]]
-    X, y = (X - X.mean(axis=0)) / X.std(axis=0), np.where(diagnosis == "malignant", 1, -1)[rows]
+def reaches_the_minimum(answer, rng, strength, least, n_columns=30, first=0):
+    """`least` is the minimum of the objective, which the order of the examples cannot change."""
+    table = rng.permutation(TUMOURS[first:])
+    X, y = table[:, rng.permutation(n_columns)], 2 * table[:, -1].astype(int) - 1
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
     result = answer(X, y, strength)
     assert isinstance(result, tuple | list) and len(result) == 2, "Return the pair (a, b)."
     a, b = (np.asarray(part, dtype=float) for part in result)
     assert a.shape == (n_columns,) and b.size == 1, "Return one coefficient a column, and one b."
 
-    def objective(a, b):
-        return Hinge().value(y, X @ a + b).mean() + L2(strength).value(a)
-
-    best = LinearClassifier("hinge", L2(strength)).fit(X, y)
-    reached, target = objective(a, b), 1.02 * objective(best.coef_[0], best.intercept_)
+    margins = y * (X @ a + b)
+    reached, target = Hinge().value(y, X @ a + b).mean() + L2(strength).value(a), 1.02 * least
     if reached <= target:
         return
-    answer.slip(UPHILL, when=not np.mean(y * (X @ a + b) > 0) > 0.5)
+    answer.slip(
+        "Most examples are misclassified. Check the sign: a step goes against the subgradient.",
+        when=not np.mean(margins > 0) > 0.5,
+    )
     answer.slip("The intercept is still 0: it needs its own update.", when=b == 0)
     answer.slip(
-        "The coefficients are too large. Does the penalty reach the update?",
-        when=np.linalg.norm(a) > 1.2 * np.linalg.norm(best.coef_),
+        "The coefficients are too large: their penalty alone is above the target. "
+        "Is the penalty part of the update?",
+        when=L2(strength).value(a) > target,
     )
     raise AssertionError(
         f"The objective is {reached:.4f}; the target is {target:.4f}. "
@@ -126,5 +132,6 @@ def reaches_the_minimum(answer, rng, strength, n_columns=30):
 
 
 def test_train_svm(answer, rng):
-    for strength in (0.05, 0.5):
-        reaches_the_minimum(answer, rng, strength)
+    for strength, least in (0.05, 0.07665), (0.5, 0.18991):
+        reaches_the_minimum(answer, rng, strength, least)
+    reaches_the_minimum(answer, rng, 0.3, 0.10737, first=200)  # few are malignant, so b matters

@@ -1,14 +1,16 @@
 """The public tests of logistic regression. A check cell or `coursekit check FILE` runs them."""
 
-import numpy as np
-import pandas as pd
+from pathlib import Path
 
-from coursekit.linear.objective import gram
+import numpy as np
+
+from coursekit.grading.references import bin_means
 from coursekit.losses import Logistic, sigmoid
 from coursekit.optimize import newton
 
+PENGUINS = np.loadtxt(Path(__file__).parent / "data/penguins.csv", delimiter=",", skiprows=1)
 LOSS = Logistic()
-CURVATURE = "The curvature is p(1 − p), and it must be computed afresh at each point."
+CURVATURE = "The second derivative is p(1 − p), and it must be computed again at each point."
 
 
 def losses(y, score):
@@ -19,7 +21,7 @@ LOSS_SLIPS = {
     "That formula is for labels −1 and +1. With y = 0 it ignores the score.": LOSS.value,
     "This is the log-likelihood: change its sign.": lambda y, score: -losses(y, score),
     "The two classes are swapped.": lambda y, score: losses(1 - y, score),
-    "Return the loss of each row, not the mean.": lambda y, score: losses(y, score).mean(),
+    "Return the loss of each example, not the mean.": lambda y, score: losses(y, score).mean(),
 }
 
 
@@ -35,19 +37,21 @@ def test_log_loss_at_extreme_scores(answer):
         "Take the larger term out of the logarithm.",
         when=not np.isfinite(answer(y, score)).all(),
     )
-    capped = {"Clipping the probability caps the loss: work from the score.": answer}
+    capped = {"Clipping the probability limits the loss: work from the score.": answer}
     too_small = np.max(answer(y, score)) < 750
     answer.matches(losses, y, score, slips=capped if too_small else LOSS_SLIPS)
 
 
-def run(X, y, n_steps, bend=LOSS.hessian, factors=(1, 1)):
+def run(X, y, n_steps, curvature=LOSS.hessian, factors=(1, 1)):
     design, signs = np.insert(X, 0, 1.0, axis=1), 2 * y - 1
 
     def gradient(point):
         return factors[0] * np.mean(design.T * LOSS.gradient(signs, design @ point), axis=1)
 
     def hessian(point):
-        return factors[1] * gram(design, bend(signs, design @ point) / len(y))
+        return factors[1] * np.einsum(
+            "i,ij,ik", curvature(signs, design @ point) / len(y), design, design
+        )
 
     steps = list(newton(gradient, hessian, np.zeros(design.shape[1]), n_steps, tol=0))
     steps += steps[-1:] * (n_steps + 1 - len(steps))  # a run that ends early stays where it is
@@ -68,13 +72,13 @@ def as_at_the_start(y, score):
 
 
 HAND_SLIPS = {
-    "The sign is wrong: the slope is p minus the share of 1s, and we move against it.": (
+    "The sign is wrong: the derivative is p minus the fraction of 1s, and we subtract it.": (
         lambda males: intercepts(males, factors=(-1, 1))
     ),
-    "This is gradient descent at rate 1: divide the slope by the curvature.": (
-        lambda males: intercepts(males, bend=lambda y, score: np.ones(len(y)))
+    "This is gradient descent at rate 1: divide by the second derivative.": (
+        lambda males: intercepts(males, curvature=lambda y, score: np.ones(len(y)))
     ),
-    CURVATURE: lambda males: intercepts(males, bend=as_at_the_start),
+    CURVATURE: lambda males: intercepts(males, curvature=as_at_the_start),
 }
 
 
@@ -82,15 +86,34 @@ def test_by_hand(answer, given):
     answer.equals(intercepts, given.males, slips=HAND_SLIPS)
 
 
+def ones_placed_last(*args):
+    return [
+        {key: np.roll(value, -1, axis=tuple(range(value.ndim))) for key, value in step.items()}
+        for step in run(*args)
+    ]
+
+
+def in_place(extra):
+    def wrong(X, y, n_steps):
+        last = run(X, y, n_steps + extra)[-1]["point"]
+        return [step | {"point": last} for step in run(X, y, n_steps)]
+
+    return wrong
+
+
+SAME_ARRAY = "Every step holds the same array: `-=` changes it in place, so make a new one."
 RUN_SLIPS = {
+    SAME_ARRAY: in_place(extra=1),
+    SAME_ARRAY + " Or store a copy.": in_place(extra=0),
+    "The column of ones is placed last. Put it first: θ = (b, a₁, …).": ones_placed_last,
     "The last step is missing: n updates visit n + 1 points.": lambda *args: run(*args)[:-1],
     "The start is missing: it is step 0.": lambda *args: run(*args)[1:],
     "The sign is wrong: the error is p − y.": lambda *args: run(*args, factors=(-1, 1)),
     "The 1/n is missing from the gradient.": lambda X, y, n: run(X, y, n, factors=(len(y), 1)),
     "The 1/n is missing from the Hessian.": lambda X, y, n: run(X, y, n, factors=(1, len(y))),
     "The 1/n is missing from both derivatives.": lambda X, y, n: run(X, y, n, factors=[len(y)] * 2),
-    "The factor 1 − p is missing from the Hessian.": lambda *args: run(*args, bend=only_p),
-    CURVATURE: lambda *args: run(*args, bend=as_at_the_start),
+    "The factor 1 − p is missing from the Hessian.": lambda *args: run(*args, curvature=only_p),
+    CURVATURE: lambda *args: run(*args, curvature=as_at_the_start),
 }
 
 
@@ -101,17 +124,12 @@ def test_newton_run(answer, rng):
 
 
 def test_newton_run_on_penguins(answer, rng):
-    from coursekit.datasets import load_penguins
-
-    birds = load_penguins()[0].dropna().sample(200, random_state=rng)
-    X = birds[["bill_depth_mm", "body_mass_g"]].to_numpy() / [1, 1000]
-    answer.matches(run, X, np.where(birds["sex"] == "male", 1, 0), 4, slips=RUN_SLIPS)
+    table = rng.permutation(PENGUINS)[:200]
+    answer.matches(run, table[:, :2] / [1, 1000], table[:, 2].astype(int), 4, slips=RUN_SLIPS)
 
 
 def binned(p, y, n_bins, right=False, closed=True):
-    edges = np.arange(1, n_bins + (not closed)) / n_bins
-    means = pd.DataFrame({"p": p, "y": y}).groupby(np.digitize(p, edges, right)).mean()
-    return means["p"].to_numpy(), means["y"].to_numpy()
+    return bin_means(p, y, np.arange(1, n_bins + (not closed)) / n_bins, right)
 
 
 BIN_SLIPS = {
@@ -120,7 +138,7 @@ BIN_SLIPS = {
         lambda *args: binned(*args, closed=False)
     ),
     "A probability on an edge belongs to the upper bin.": lambda *args: binned(*args, right=True),
-    "This is each bin's accuracy. Calibration compares p with the share of class 1.": (
+    "This is each bin's accuracy. Calibration compares p with the fraction of class 1.": (
         lambda p, y, n_bins: binned(p, y == (p >= 0.5), n_bins)
     ),
 }

@@ -1,10 +1,13 @@
 """The public tests of many classes. A check cell or `coursekit check FILE` runs them."""
 
+from pathlib import Path
+
 import numpy as np
 
 from coursekit.losses import CrossEntropy, MulticlassHinge, softmax
 from coursekit.optimize import gradient_descent
 
+DIGITS = np.loadtxt(Path(__file__).parent / "data/digits.csv", delimiter=",", skiprows=1)
 UPHILL = "The sign is wrong: the gradient is prediction minus truth, and a step goes against it."
 
 SOFTMAX_SLIPS = {
@@ -15,7 +18,9 @@ SOFTMAX_SLIPS = {
         lambda scores: softmax(scores.ravel()).reshape(scores.shape)
     ),
     "The columns sum to 1. It is the rows that should.": lambda scores: softmax(scores.T).T,
-    "The lowest score wins: the exponent is s, not −s.": lambda scores: softmax(-scores),
+    "The lowest score has the highest probability: the exponent is s, not −s.": lambda scores: (
+        softmax(-scores)
+    ),
 }
 
 
@@ -25,7 +30,7 @@ def test_softmax(answer, rng):
 
 
 def test_softmax_at_extreme_scores(answer):
-    scores = np.array([[900.0, 901, 899], [-900, -901, -902]])
+    scores = np.array([[900.0, 901, 899], [-900, -901, -902], [900, 0, -900]])
     answer.slip(
         "The exponentials overflowed or all vanished. Subtract each row's own largest score first.",
         when=not np.isfinite(answer(scores)).all(),
@@ -42,7 +47,7 @@ HAND_SLIPS = {
     "The factor x is missing: this is how the intercepts move.": (
         lambda u, v, x, label: coefficients(u, v, 1, label)
     ),
-    "The classes do not start level: the intercepts count in the scores.": (
+    "The classes do not start with equal probabilities: the intercepts count in the scores.": (
         lambda u, v, x, label: coefficients(1, 1, x, label)
     ),
 }
@@ -56,26 +61,26 @@ def hinge(y, scores, margin):
     return MulticlassHinge(margin).value(y, scores)
 
 
-def against_each_rival(y, scores, margin):
+def summed_over_classes(y, scores, margin):
     shortfalls = margin + scores - scores[np.arange(len(y)), y][:, None]
     return shortfalls.clip(0).sum(axis=1) - margin
 
 
 HINGE_SLIPS = {
-    "The true class is its own rival: leave it out of the inner maximum.": (
+    "The inner maximum includes the true class. Leave that class out.": (
         lambda y, scores, margin: hinge(y, scores, 0) + margin
     ),
     "The margin is fixed at 1: use the argument.": lambda y, scores, margin: hinge(y, scores, 1),
     "The outer maximum is missing: a loss is never negative.": (
         lambda y, scores, margin: hinge(y, scores, margin + 1000) - 1000
     ),
-    "Hiding the true score behind a 0 fails when every rival is negative: use −inf.": (
+    "Replacing the true class's score by 0 fails if the others are negative: use −inf.": (
         lambda y, scores, margin: hinge(y, np.c_[scores, np.zeros(len(y))], margin)
     ),
     "The true score was overwritten with −inf before it was used: mask a copy of the scores.": (
         lambda y, scores, margin: np.full(len(y), np.inf)
     ),
-    "This adds up every rival's term. Only the best rival counts.": against_each_rival,
+    "This adds a term for every other class. Only the highest counts.": summed_over_classes,
 }
 
 
@@ -108,13 +113,12 @@ TRAINING_SLIPS = {
 
 def test_train_softmax(answer, rng):
     X = np.array([[1.0, 0], [0, 2], [-1, -1], [rng.integers(2, 5), 1]])
-    for n_steps in (1, 5):
-        answer.matches(trained, X, np.array([0, 1, 2, 0]), 0.5, n_steps, slips=TRAINING_SLIPS)
+    for rate, n_steps in (0.5, 1), (0.3, 5):
+        answer.matches(trained, X, np.array([0, 1, 2, 0]), rate, n_steps, slips=TRAINING_SLIPS)
 
 
 def test_train_softmax_on_digits(answer, rng):
-    from coursekit.datasets import load_digits
-
-    pixels, digits = (part.to_numpy() for part in load_digits())
-    rows = rng.permutation(len(digits))[:300]
-    answer.matches(trained, pixels[rows] / 16, digits[rows], 0.5, 50, slips=TRAINING_SLIPS)
+    table = rng.permutation(DIGITS)[:150]
+    answer.matches(
+        trained, table[:, :-1] / 16, table[:, -1].astype(int), 0.5, 50, slips=TRAINING_SLIPS
+    )

@@ -1,15 +1,12 @@
 """The public tests of stacking. A check cell or `coursekit check FILE` runs them."""
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.model_selection import PredefinedSplit
 
-from coursekit import LinearRegressor, StackingRegressor
 from coursekit.ensembles.voting import weighted_average
+from coursekit.grading.references import out_of_fold, ridge
 from coursekit.grading.testing import shown_as
 
-LEAK = "The member predicts rows that it was trained on, so their targets leak."
+LEAK = "The base learner predicts examples that it was trained on, so their targets leak."
 
 
 def both_votes(probabilities, weights):
@@ -18,9 +15,11 @@ def both_votes(probabilities, weights):
 
 
 VOTE_SLIPS = {
-    "Every member counts the same; use the weights.": lambda p, w: both_votes(p, np.ones(len(w))),
+    "Every base learner counts the same; use the weights.": lambda p, w: both_votes(
+        p, np.ones(len(w))
+    ),
     "These are totals; divide by the sum of the weights.": lambda p, w: tuple(
-        shares * w.sum() for shares in both_votes(p, w)
+        fractions * w.sum() for fractions in both_votes(p, w)
     ),
     "The hard vote comes first, then the soft one.": lambda p, w: both_votes(p, w)[::-1],
 }
@@ -34,15 +33,15 @@ def test_vote(answer, rng):
 
 def best_blend(sigma_1, sigma_2, rho, power=0.5):
     products = np.outer([sigma_1, sigma_2], [sigma_1, sigma_2]) * [[1, rho], [rho, 1]]
-    best = minimize_scalar(lambda a: [1 - a, a] @ products @ [1 - a, a])
-    return {"a": best.x, "rmse": best.fun**power}
+    weights = np.linalg.inv(products).sum(axis=0)
+    return {"a": weights[1] / weights.sum(), "rmse": weights.sum() ** -power}
 
 
 HAND_SLIPS = {
     "This is the mean squared error; take its root.": lambda *args: best_blend(*args, power=1),
     "This ignores the correlation.": lambda one, two, rho: best_blend(one, two, 0),
-    "This is the first member's weight; a is the second's.": lambda one, two, rho: best_blend(
-        two, one, rho
+    "This is the first base learner's weight, but a is the second's.": lambda one, two, rho: (
+        best_blend(two, one, rho)
     ),
 }
 
@@ -59,30 +58,11 @@ def line(X, y):
     return lambda rows: np.polyval(np.polyfit(X[:, 0], y, 1), np.asarray(rows)[:, 0])
 
 
-MEMBERS = [shown_as("<the nearest row>", nearest), shown_as("<a line>", line)]
-
-
-class Member(RegressorMixin, BaseEstimator):
-    """A member that is given as a function, dressed as an estimator."""
-
-    def __init__(self, learn):
-        self.learn = learn
-
-    def fit(self, X, y):
-        self.predict_ = self.learn(X, y)
-        return self
-
-    def predict(self, X):
-        return self.predict_(X)
-
-
-def stack_of(fits, fold):
-    members = [(str(m), Member(fit)) for m, fit in enumerate(fits)]
-    return StackingRegressor(members, LinearRegressor(), cv=PredefinedSplit(fold))
+LEARNERS = [shown_as("<the nearest row>", nearest), shown_as("<a line>", line)]
 
 
 def column_of(fit, X, y, fold):
-    return next(stack_of([fit], fold).steps(X, y)).out_of_fold[:, 0]
+    return out_of_fold(fit, X, y, fold)
 
 
 COLUMN_SLIPS = {
@@ -100,28 +80,24 @@ def problem(rng, size, n_folds):
 
 
 def test_out_of_fold(answer, rng):
-    for fit, size, n_folds in ((MEMBERS[0], 4, 2), (MEMBERS[1], 7, 3)):
+    for fit, size, n_folds in ((LEARNERS[0], 4, 2), (LEARNERS[1], 7, 3)):
         answer.matches(column_of, fit, *problem(rng, size, n_folds), slips=COLUMN_SLIPS)
+    X, y, fold = problem(rng, 8, 2)
+    answer.matches(column_of, LEARNERS[1], X, y.astype(int), fold, slips=COLUMN_SLIPS)
 
 
-def stacked(fits, X, y, fold, X_new):
-    return stack_of(fits, fold).fit(X, y).predict(X_new)
+def stacked(fits, X, y, fold, X_new, inputs=column_of, intercept=1):
+    a, b = ridge(np.transpose([inputs(fit, X, y, fold) for fit in fits]), y, strength=0)
+    return intercept * b + sum(a_m * fit(X, y)(X_new) for a_m, fit in zip(a, fits, strict=True))
 
 
-def leaky(fits, X, y, fold, X_new):
-    table_of = stack_of(fits, fold).fit(X, y).meta_features
-    return LinearRegressor().fit(table_of(X), y).predict(table_of(X_new))
-
-
-def without_intercept(fits, X, y, fold, X_new):
-    model = stack_of(fits, fold).fit(X, y)
-    return model.predict(X_new) - model.final_estimator_.intercept_
-
-
-STACK_SLIPS = {LEAK: leaky, "The predictions leave out the intercept.": without_intercept}
+STACK_SLIPS = {
+    LEAK: lambda *args: stacked(*args, inputs=COLUMN_SLIPS[LEAK]),
+    "The predictions leave out the intercept.": lambda *args: stacked(*args, intercept=0),
+}
 
 
 def test_stack(answer, rng):
     for size in (9, 12):
         X_new = rng.uniform(0, 20, (2, 1))
-        answer.matches(stacked, MEMBERS, *problem(rng, size, 3), X_new, slips=STACK_SLIPS)
+        answer.matches(stacked, LEARNERS, *problem(rng, size, 3), X_new, slips=STACK_SLIPS)

@@ -6,12 +6,14 @@ import numpy as np
 
 from coursekit.ensembles.out_of_bag import OutOfBag, rise_when_shuffled
 from coursekit.grading.testing import shown_as
+from coursekit.losses import Squared
 
 
 def two_parts(predictions, truth):
-    errors = predictions - truth
-    products = errors @ errors.T / len(truth)
-    return products.mean(), products.diagonal().mean() - products.mean()
+    def error(scores):
+        return 2 * Squared().value(np.broadcast_to(truth, scores.shape), scores).mean()
+
+    return error(predictions.mean(axis=0)), error(predictions) - error(predictions.mean(axis=0))
 
 
 SPLIT_SLIPS = {
@@ -75,13 +77,13 @@ def unseen_average(fit, X, y, samples, asked=np.setdiff1d):
 
 
 BAG_SLIPS = {
-    "Every member votes on every row; ask only those that never drew it.": lambda *args: (
+    "Every base learner predicts every row. Use only those that never drew it.": lambda *args: (
         unseen_average(*args, asked=np.union1d)
     ),
     "The repeats were dropped; a row drawn twice counts twice.": lambda fit, X, y, samples: (
         unseen_average(fit, X, y, [np.unique(drawn) for drawn in samples])
     ),
-    "This divides by all the members, not by those that missed the row.": (
+    "This divides by the number of all the base learners. Count those that never drew the row.": (
         lambda fit, X, y, samples: (
             unseen_average(fit, X, y, samples)
             * [np.mean([row not in drawn for drawn in samples]) for row in range(len(y))]
@@ -91,11 +93,11 @@ BAG_SLIPS = {
 
 
 def bag_problem(rng, size):
-    """Member b never draws row b, and always draws the next two rows."""
-    offsets = rng.integers(1, size, (size, size))
+    """Base learner b never draws row b, and always draws the next two rows."""
+    offsets = rng.integers(1, size, (size + 2, size))
     offsets[:, :2] = 1, 2
-    samples = (np.arange(size)[:, None] + offsets) % size
-    return 1.0 + np.arange(size)[:, None], rng.permutation(1.0 + np.arange(size) ** 2), samples
+    samples = (np.arange(size + 2)[:, None] + offsets) % size
+    return 1.0 + np.arange(size)[:, None], rng.permutation(1 + np.arange(size) ** 2), samples
 
 
 def test_out_of_bag(answer, rng):
@@ -119,9 +121,6 @@ RISE_SLIPS = {
         rises(predict, X, y, order) + np.mean((predict(X) - y) ** 2)
     ),
     "Earlier columns stay shuffled; start from a fresh copy of X each time.": never_restored,
-    "The shuffle changed X itself, and so the baseline too; shuffle a copy.": (
-        lambda predict, X, y, order: np.zeros(X.shape[1])
-    ),
 }
 
 

@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from coursekit import AdaBoostClassifier
-from coursekit.datasets import load_breast_cancer
 from coursekit.ensembles.adaboost import reweight, vote_weight, weighted_error
 from coursekit.grading.testing import shown_as
 
 HALVED = "This alpha has the 1/2 of many textbooks; the chapter's is twice as large."
-UNWEIGHTED = "The error counts rows; it should weigh them."
+UNWEIGHTED = "The error counts examples. It should add up their weights."
 
 
 def one_round(weights, wrong, error_of=weighted_error, scale=1.0):
@@ -19,9 +17,9 @@ def one_round(weights, wrong, error_of=weighted_error, scale=1.0):
 
 ROUND_SLIPS = {
     HALVED: lambda *args: one_round(*args, scale=0.5),
-    "The ratio in alpha is upside down.": lambda *args: one_round(*args, scale=-1),
+    "The ratio in alpha is inverted.": lambda *args: one_round(*args, scale=-1),
     UNWEIGHTED: lambda *args: one_round(*args, error_of=lambda weights, wrong: wrong.mean()),
-    "The right rows grow; it should be the wrong ones.": lambda weights, wrong: (
+    "The wrong weights grow: those of correctly classified examples.": lambda weights, wrong: (
         *one_round(weights, wrong)[:2],
         reweight(weights, ~wrong, one_round(weights, wrong)[1]),
     ),
@@ -102,24 +100,34 @@ def test_by_hand(answer, given):
 
 
 def reaches_the_target(answer, X, y, rng):
-    right, like_a_stump = [], []
-    for new in np.array_split(rng.permutation(len(y)), 3):
+    right, folds = [], np.array_split(np.random.default_rng(0).permutation(len(y)), 3)
+    for new in map(rng.permutation, folds):  # the same folds each time: luck decides nothing
         X_old, y_old = np.delete(X, new, axis=0), np.delete(y, new)
         predicted = np.asarray(answer(X_old, y_old, X[new]))
         answer.slip(
-            "These are the training rows' labels; predict those of X_new.",
+            "There is one label for each training row. Predict those of X_new.",
             when=predicted.shape == y_old.shape,
         )
         assert predicted.shape == new.shape, f"Return {len(new)} labels, not {predicted.shape}."
-        answer.slip("These are scores; return labels.", when=not np.isin(predicted, y).all())
-        stump = AdaBoostClassifier(n_estimators=1).fit(X_old, y_old)
+        answer.slip(
+            "These are not the labels of y. Turn scores into labels.",
+            when=not np.isin(predicted, y).all(),
+        )
         right += list(predicted == y[new])
-        like_a_stump += list(predicted == stump.predict(X[new]))
-    answer.slip("This is a single stump; boost for more rounds.", when=all(like_a_stump))
+    if np.mean(right) < 0.94:
+        from coursekit import AdaBoostClassifier
+
+        stump = AdaBoostClassifier(n_estimators=1).fit(X_old, y_old)
+        answer.slip(
+            "These are the predictions of a single stump. Boost for more rounds.",
+            when=np.array_equal(predicted, stump.predict(X[new])),
+        )
     assert np.mean(right) >= 0.94, f"{np.mean(right):.1%} are right; the target is 94%."
 
 
 def tumours():
+    from coursekit.datasets import load_breast_cancer
+
     X, y = load_breast_cancer()
     return X.to_numpy(), np.where(y == "malignant", 1, -1)
 

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from coursekit import GradientBoostingRegressor
-from coursekit.datasets import load_ames
 from coursekit.ensembles.gradient_boosting import boost, pseudo_residuals
 from coursekit.grading.testing import shown_as
 from coursekit.losses import Absolute, Logistic, Squared, sigmoid
@@ -20,27 +18,30 @@ def downhill(loss, y, scores):
 
 RESIDUAL_SLIPS = {
     "This is the gradient, which points uphill; change its sign.": lambda *args: -downhill(*args),
-    "This is twice the answer: the squared loss has a 1/2.": lambda *args: 2 * downhill(*args),
-    "This is the size of the error; the absolute loss keeps only its sign.": lambda _, y, scores: (
-        np.abs(y - scores)
-    ),
+    "This is twice the answer. Is a factor 1/2 missing?": lambda *args: 2 * downhill(*args),
+    "This is the size of the error, without its sign.": lambda _, y, scores: np.abs(y - scores),
     "This is the plain error, which is the pseudo-residual of the squared loss only.": (
         lambda _, y, scores: y - scores
     ),
     "y minus the probability needs labels 0 and 1; these are -1 and +1.": lambda _, y, scores: (
         y - sigmoid(scores)
     ),
-    "This uses the probability of the right class; the pull is that of the wrong one.": (
+    "This uses the probability of the right class; it needs that of the other class.": (
         lambda _, y, scores: y * sigmoid(y * scores)
     ),
 }
+
+
+def residual_slips(loss):
+    """A slip may be in the code for one loss only."""
+    return {f"For the {loss} loss: {text}": wrong for text, wrong in RESIDUAL_SLIPS.items()}
 
 
 def test_pseudo_residuals(answer, rng):
     for loss in ("squared", "absolute", "logistic"):
         y, scores = rng.permutation([-1.0, -1.0, 1.0, 1.0]), rng.permutation([-2.5, -0.5, 0.5, 3.0])
         y = y if loss == "logistic" else y * rng.integers(5, 10, 4)
-        answer.matches(downhill, loss, y, scores, slips=RESIDUAL_SLIPS)
+        answer.matches(downhill, loss, y, scores, slips=residual_slips(loss))
 
 
 def problem(rng, size):
@@ -53,13 +54,14 @@ def problem(rng, size):
         errors = np.sum((stumps - values) ** 2, axis=1)
         return stumps[np.argmax(errors < errors.min() + 1e-7)]  # rounding never breaks a tie
 
-    return shown_as("<a stump on x = 0, 1, 2, ...>", fit_tree), rng.permutation(size) ** 2 + 1.0
+    return shown_as("<a stump on x = 0, 1, 2, ...>", fit_tree), rng.permutation(size) ** 2 + 1
 
 
 def rounds(fit_tree, y, n_rounds, rate, start=np.mean, update=boost, fresh=True):
     scores, found = np.full(len(y), start(y), dtype=float), []
     for _ in range(n_rounds):
-        residuals = y - scores if fresh or not found else found[0]["residuals"]
+        is_new = fresh or not found
+        residuals = downhill("squared", y, scores) if is_new else found[0]["residuals"]
         scores = update(scores, fit_tree(residuals), rate)
         found.append({"residuals": residuals, "scores": scores})
     return found
@@ -68,7 +70,7 @@ def rounds(fit_tree, y, n_rounds, rate, start=np.mean, update=boost, fresh=True)
 MISTAKES = {
     NO_RATE: {"update": lambda scores, tree, rate: boost(scores, tree, 1)},
     SHRINKS_THE_PAST: {"update": lambda scores, tree, rate: boost(tree, scores, rate)},
-    "The tree is subtracted; residuals already point downhill.": {
+    "The tree is subtracted; residuals are already negative gradients.": {
         "update": lambda scores, tree, rate: boost(scores, tree, -rate)
     },
     FROM_ZERO: {"start": lambda y: 0},
@@ -96,12 +98,11 @@ def test_boost(answer, rng):
 
 
 def two_rounds(y, rate, **mistake):
-    cuts = iter([2.5, 1.5])
+    thresholds = iter([2.5, 1.5])
 
     def given_stump(values):
-        stump = GradientBoostingRegressor(n_estimators=1, learning_rate=1)
-        X = np.array([[1], [2], [3]]) > next(cuts)
-        return stump.fit(X, values).predict(X)
+        left = np.array([1, 2, 3]) <= next(thresholds)
+        return np.where(left, values[left].mean(), values[~left].mean())
 
     return rounds(given_stump, np.array(y), 2, rate, **mistake)[-1]["scores"]
 
@@ -112,26 +113,29 @@ def test_by_hand(answer, given):
 
 
 def houses():
+    from coursekit.datasets import load_ames
+
     X, y = load_ames()
     return X.select_dtypes("number").to_numpy(dtype=float), y.to_numpy() / 1000
 
 
 def reaches_the_target(answer, X, y, rng):
-    known, new = np.split(rng.permutation(len(y)), [800])
-    typed = y[known] * np.where(rng.permutation(800) < 40, 10, 1)
+    fixed = np.random.default_rng(0)  # the same houses each time, so that luck decides nothing
+    known, new = np.split(fixed.permutation(len(y)), [800])
+    typed, new = y[known] * np.where(fixed.permutation(800) < 40, 10, 1), rng.permutation(new)
     predicted = np.asarray(answer(X[known], typed, X[new]))
     answer.slip(
-        "These are the training rows' prices; predict those of X_new.",
+        "There is one price for each training row. Predict those of X_new.",
         when=predicted.shape == typed.shape,
     )
     assert predicted.shape == new.shape, f"Return {len(new)} prices, not {predicted.shape}."
     error = np.abs(predicted - y[new]).mean()
     answer.slip(
-        "The mistyped prices pull your predictions up; choose a loss that limits their pull.",
+        "The predictions are too high on average. Choose a loss that is robust to outliers.",
         when=error > 28 and predicted.mean() > 1.15 * y[new].mean(),
     )
     answer.slip(
-        "The predictions have barely left the starting constant; add rounds or raise the rate.",
+        "The predictions vary far less than the prices: add rounds, or raise the learning rate.",
         when=error > 28 and predicted.std() < 0.5 * y[new].std(),
     )
     assert error <= 28, f"The mean absolute error is {error:.1f}; the target is 28."

@@ -2,47 +2,42 @@
 
 import numpy as np
 
-from coursekit import XGBoostRegressor
+from coursekit.grading import references
 from coursekit.losses import Logistic
 
 NO_HALF = "The 1/2 in front of the bracket is missing, as it is in the library's gain."
-NO_GAMMA = "The price gamma of the extra leaf is not subtracted."
+NO_GAMMA = "The penalty gamma for the extra leaf is not subtracted."
 NO_LAMBDA = "Lambda is missing from the denominators."
-COUNTS_ROWS = "H counts the rows; it should add up their Hessians."
+COUNTS_ROWS = "H counts the examples; it should add up their Hessians."
 UPHILL = "The weights have the wrong sign: w = -G / (H + lambda), where g points uphill."
 
 
-def one_round(x, g, h, depth, reg_lambda, gamma):
-    """The package's tree for these derivatives."""
-    model = XGBoostRegressor(
-        learning_rate=1,
-        max_depth=depth,
-        reg_lambda=reg_lambda,
-        gamma=gamma,
-        min_child_weight=0,
-        objective=lambda y, scores: (g, h),
-        base_score=0,
-    )
-    return next(model.steps(np.reshape(x, (-1, 1)), np.zeros(len(x))))
+def tree(x, g, h, depth, reg_lambda, gamma):
+    return references.tree(x, g, h, depth, reg_lambda, gamma, x)
 
 
-def first_cut(y, reg_lambda, gamma, scale=1, sign=1):
-    step = one_round([1, 2, 2], -np.array(y, dtype=float), np.ones(3), 1, reg_lambda, 0)
-    left, right = sign * step.scores[:2]
-    return {"gain": scale * step.splits[0].gain - gamma, "left": left, "right": right}
+def scanned(x, g, h, reg_lambda, gamma, scale=1, extra=0):
+    thresholds, gains = references.split_gains(x, g, h, reg_lambda)
+    return thresholds[gains.argmax()], scale * gains.max() + extra - gamma
+
+
+def first_split(y, reg_lambda, gamma, scale=1, sign=1):
+    examples = np.array([1, 2, 2]), -np.array(y), np.ones(3)
+    left, right, _ = sign * tree(*examples, 1, reg_lambda, -np.inf)
+    return {"gain": scanned(*examples, reg_lambda, gamma, scale)[1], "left": left, "right": right}
 
 
 HAND_SLIPS = {
-    NO_HALF: lambda *args: first_cut(*args, scale=2),
-    NO_GAMMA: lambda y, reg_lambda, gamma: first_cut(y, reg_lambda, 0),
-    NO_LAMBDA: lambda y, reg_lambda, gamma: first_cut(y, 0, gamma),
-    UPHILL: lambda *args: first_cut(*args, sign=-1),
+    NO_HALF: lambda *args: first_split(*args, scale=2),
+    NO_GAMMA: lambda y, reg_lambda, gamma: first_split(y, reg_lambda, 0),
+    NO_LAMBDA: lambda y, reg_lambda, gamma: first_split(y, 0, gamma),
+    UPHILL: lambda *args: first_split(*args, sign=-1),
 }
 
 
 def test_by_hand(answer, given):
     y = given.y1, given.y2, given.y3
-    answer.equals(first_cut, y, given.strength, given.price, slips=HAND_SLIPS)
+    answer.equals(first_split, y, given.strength, given.price, slips=HAND_SLIPS)
 
 
 def node(rng, size, repeats=1):
@@ -52,11 +47,6 @@ def node(rng, size, repeats=1):
         x = x[::-1].copy()
     g = (-1) ** x * rng.uniform(3, 9, size).round(3)
     return x, g, rng.uniform(1.5, 3, size).round(3)
-
-
-def scanned(x, g, h, reg_lambda, gamma, scale=1, extra=0):
-    best = max(one_round(x, g, h, 1, reg_lambda, 0).candidates(), key=lambda cut: cut.gain)
-    return best.threshold, scale * best.gain + extra - gamma
 
 
 SCAN_SLIPS = {
@@ -73,30 +63,43 @@ SCAN_SLIPS = {
 }
 
 
+def test_best_split_even_if_every_gain_is_negative(answer, rng):
+    x, g, h = node(rng, 4)
+    result = answer(x, g, h, 1.0, 100.0)
+    answer.slip(
+        "The best gain starts at 0, so a negative gain is never chosen. Start it at −inf.",
+        when=isinstance(result, tuple | list) and np.array_equal(result[1:], [0]),
+    )
+
+
 def test_best_split(answer, rng):
     for size, repeats, reg_lambda, gamma in (
         (3, 1, 1.0, 0.5),
-        (7, 1, 2.0, 50.0),
+        (7, 1, 2.0, 80.0),
         (12, 3, 0.5, 1.0),
     ):
         answer.matches(scanned, *node(rng, size, repeats), reg_lambda, gamma, slips=SCAN_SLIPS)
-
-
-def tree(x, g, h, depth, reg_lambda, gamma):
-    return one_round(x, g, h, depth, reg_lambda, gamma).scores
+    x, g, h = np.array([[1.0, 1, 2], [-5, 5, 1], [1, 2, 3]])  # no threshold separates equal values
+    answer.matches(scanned, x, g, h, 1.0, 0.5, slips=SCAN_SLIPS)
 
 
 TREE_SLIPS = {
     UPHILL: lambda *args: -tree(*args),
+    "Gamma is subtracted twice. The gain already includes it, so compare the gain with 0.": (
+        lambda *args: tree(*args[:5], 2 * args[5])
+    ),
+    "A gain of exactly 0 is not positive, so the node stays a leaf.": (
+        lambda *args: tree(*args[:5], args[5] - 1e-9)
+    ),
     "The tree is one level too deep.": lambda x, g, h, depth, *penalties: tree(
         x, g, h, depth + 1, *penalties
     ),
     "A node is split although its best gain, after gamma, is not positive.": lambda *args: tree(
         *args[:5], 0
     ),
-    "The outputs are in the order of x; put them back in the rows' order.": lambda x, *rest: tree(
-        x, *rest
-    )[np.argsort(x)],
+    "The outputs are in the order of x; put them back in the original order.": lambda x, *rest: (
+        tree(x, *rest)[np.argsort(x)]
+    ),
 }
 
 
@@ -104,6 +107,15 @@ def test_grow(answer, rng):
     for size, depth, gamma in ((3, 1, 0.0), (2, 1, 100.0), (4, 3, 0.0), (10, 3, 2.0)):
         answer.matches(tree, *node(rng, size), depth, 1.0, gamma, slips=TREE_SLIPS)
     answer.matches(tree, *node(rng, 8, repeats=2), 4, 0.5, 0.0, slips=TREE_SLIPS)
+
+
+def test_grow_where_gamma_decides(answer):
+    x, g, h = np.array([1, 2]), np.array([-3.0, 3]), np.ones(2)
+    for gamma in (3.0, 4.0, 4.5, 5.0):  # the gain is 4.5 − γ
+        answer.matches(tree, x, g, h, 1, 1.0, gamma, slips=TREE_SLIPS)
+    examples = node(np.random.default_rng(0), 10)
+    for reg_lambda, gamma in (8.0, 0.1), (0.1, 3.0):
+        answer.matches(tree, *examples, 4, reg_lambda, gamma, slips=TREE_SLIPS)
 
 
 def rounds(x, y, scores, n_rounds, rate, change=lambda g, h: (g, h)):

@@ -1,17 +1,19 @@
 """The public tests of the network. A check cell or `coursekit check FILE` runs them."""
 
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
 from coursekit.neural import ACTIVATIONS, Activation, Layer, backward, forward
 
+DIABETES = np.loadtxt(Path(__file__).parent / "data/diabetes.csv", delimiter=",", skiprows=1)
 RELU, IDENTITY = ACTIVATIONS["relu"], ACTIVATIONS["identity"]
 ALWAYS_ON = Activation(RELU.value, np.ones_like)
 BY_VALUE = Activation(RELU.value, lambda h: h)
-NO_SLOPE = "The slope of ReLU is missing: a unit that is off passes nothing back."
+NO_SLOPE = "The derivative of ReLU is missing: it is 0 for a unit that is not active."
 VALUE_FOR_SLOPE = (
-    "This multiplies δ by the unit's value h. The chain rule asks for its slope, 0 or 1."
+    "This multiplies δ by the unit's value h. The chain rule needs its derivative, 0 or 1."
 )
 UPHILL = "The sign is wrong: the score's δ is s − y, and a step goes against the gradient."
 
@@ -38,7 +40,7 @@ FORWARD_SLIPS = {
     "The activation is missing, so the network is a linear model.": (
         lambda layers, X: tuple(forward(layers, IDENTITY, X))
     ),
-    "The last layer has no activation: a score must be free to be negative.": (
+    "The last layer has no activation: a score can be negative.": (
         lambda layers, X: (*values_of(layers, X)[:-1], values_of(layers, X)[-1].clip(0))
     ),
     "The intercepts are missing.": lambda layers, X: values_of([(A, 0) for A, _ in layers], X),
@@ -50,6 +52,9 @@ FORWARD_SLIPS = {
 
 def test_forward_pass(answer, rng):
     answer.matches(values_of, *small(rng), slips=FORWARD_SLIPS)
+    answer.matches(
+        values_of, [(-np.ones((1, 3)), np.zeros(3))], np.ones((1, 1)), slips=FORWARD_SLIPS
+    )
     for widths in ([2, 1], [2, 4, 3, 2]):
         X = rng.normal(size=(3, 2)).round(1)
         answer.matches(values_of, drawn(rng, widths), X, slips=FORWARD_SLIPS)
@@ -135,9 +140,6 @@ def test_train_network(answer, rng):
 
 
 def test_train_network_on_diabetes(answer, rng):
-    from coursekit.datasets import load_diabetes
-
-    table = np.column_stack(load_diabetes())
-    table = (table - table.mean(axis=0)) / table.std(axis=0)
+    table = (DIABETES - DIABETES.mean(axis=0)) / DIABETES.std(axis=0)
     X, y, layers = table[:, :-1], table[:, -1:], drawn(rng, [10, 8, 1])
     answer.matches(trained, layers, X, y, 0.05, 0.01, 50, slips=TRAINING_SLIPS)

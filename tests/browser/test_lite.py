@@ -173,7 +173,8 @@ def test_only_the_blank_copy_of_a_linked_assignment_is_published(course):
     wheel = zipfile.ZipFile(io.BytesIO(next(lite.glob("coursekit-*.whl")).read_bytes()))
     files = {name: wheel.read(name) for name in wheel.namelist() if "/_course/" in name}
     assert {name.split("/exercises/")[1] for name in files} == {
-        f"{NAME}/{file}" for file in ("assignment.toml", "exercise.ipynb", "test_public.py")
+        f"{NAME}/{file}"
+        for file in ("assignment.toml", "exercise.ipynb", "test_public.py", "data/diabetes.csv")
     }
     assert not [name for name in wheel.namelist() if "/instructor/" in name]
     files |= {path: path.read_bytes() for path in lite.glob("[fh]*/**/*.ipynb")}

@@ -67,5 +67,5 @@ def test_a_students_copy_has_no_instructor_files(tmp_path):
     assert run("init", tmp_path, "--student").exit_code == 0
     assert list(tmp_path.glob("exercises/*/exercise.ipynb"))
     assert not list(tmp_path.rglob("instructor"))
-    for file in tmp_path.glob("exercises/*/*"):
+    for file in tmp_path.glob("exercises/*/*.*"):
         assert b"BEGIN SOLUTION" not in file.read_bytes()

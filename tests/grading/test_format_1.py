@@ -53,9 +53,9 @@ def test_every_name_that_the_released_assignments_import_is_there(module):
 
 
 def test_a_released_assignment_is_still_sound_and_its_mutants_are_only_noted(released):
-    findings = prove(load_assignment(released / "05-gradient-descent"))
+    findings = prove(load_assignment(released / "07-training-with-l1"))
     assert [finding.faults for finding in findings.values()] == [[]] * 5
-    assert "point -= rate * slope" in " ".join(findings["descent_step"].notes)
+    assert "the mutant `new = a` gets full marks" in " ".join(findings["sweep"].notes)
 
 
 def test_a_released_assignment_with_estimators_is_still_released(released, command, tmp_path):

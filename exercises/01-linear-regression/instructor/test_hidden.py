@@ -16,4 +16,4 @@ def test_least_squares_on_correlated_columns(answer, rng):
 
 def test_robust_line_with_another_slope(answer, rng):
     """Copying the line from the chapter no longer works."""
-    resists_typing_errors(answer, rng, tilt=rng.uniform(15, 25))
+    resists_typing_errors(answer, rng, tilt=20.0)

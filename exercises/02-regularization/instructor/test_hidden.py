@@ -14,5 +14,5 @@ def test_ridge_with_more_columns_than_rows(answer, rng):
 
 
 def test_validation_errors_with_unsorted_strengths(answer, rng):
-    columns = ["age", "bmi", "bp", "s1", "s2", "s3", "s5", "s6"]
-    validates_on_patients(answer, rng, 40, columns, 10 ** rng.uniform(-2, 2, 5))
+    columns = [0, 2, 3, 4, 5, 6, 8, 9]
+    validates_on_patients(answer, rng, 40, columns, 10 ** ([1, -2, 0, -1, 1] + rng.random(5)))

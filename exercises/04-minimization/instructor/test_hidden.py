@@ -9,7 +9,7 @@ from coursekit.grading.testing import shown_as
 def test_best_line_on_an_oblong_grid(answer, rng):
     x = rng.uniform(20, 120, 30)
     y = 100 + 8 * x + rng.normal(0, 50, 30)
-    answer.matches(grid, x, y, np.linspace(0, 200, 5), np.linspace(4, 12, 9), slips=GRID_SLIPS)
+    answer.matches(grid, x, y, np.linspace(5, 205, 5), np.linspace(4.1, 12.1, 9), slips=GRID_SLIPS)
 
 
 def test_anneal_on_two_wells(answer, rng):

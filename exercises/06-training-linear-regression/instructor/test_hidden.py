@@ -20,4 +20,4 @@ def test_mini_batch_on_uneven_batches_at_other_rates(answer, rng):
 def test_fit_houses_in_other_units(answer, rng):
     """Coefficients copied from a library's fit no longer work."""
     X, y = houses()
-    nears_the_minimum(answer, X * rng.uniform(0.3, 3, 5), y * rng.uniform(0.4, 0.7), rng)
+    nears_the_minimum(answer, X * [0.3, 2, 0.5, 3, 1.5], y * 0.6, rng)

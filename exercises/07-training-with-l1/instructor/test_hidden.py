@@ -17,7 +17,7 @@ def test_lasso_ista_with_more_features_than_rows(answer, rng):
     answer.matches(run, X, y, strength, rate, 25, slips=ISTA_SLIPS)
 
 
-def test_lasso_ista_when_no_feature_pays_the_fee(answer, rng):
+def test_lasso_ista_when_no_feature_is_selected(answer, rng):
     answer.matches(run, rng.normal(size=(8, 3)), rng.normal(size=8), 50.0, 0.1, 3)
 
 

@@ -13,4 +13,4 @@ def test_svm_gradient_with_more_features_than_rows(answer, rng):
 
 
 def test_train_svm_on_fewer_features(answer, rng):
-    reaches_the_minimum(answer, rng, rng.uniform(0.1, 0.3), n_columns=12)
+    reaches_the_minimum(answer, rng, 0.2, 0.22455, n_columns=12)

@@ -2,7 +2,7 @@
 
 from test_public import (
     COLUMN_SLIPS,
-    MEMBERS,
+    LEARNERS,
     STACK_SLIPS,
     VOTE_SLIPS,
     both_votes,
@@ -19,9 +19,9 @@ def test_vote_when_a_class_gets_no_vote(answer, rng):
 
 def test_out_of_fold_with_shuffled_folds(answer, rng):
     X, y, fold = problem(rng, 23, 5)
-    answer.matches(column_of, MEMBERS[1], X, y, rng.permutation(fold), slips=COLUMN_SLIPS)
+    answer.matches(column_of, LEARNERS[1], X, y, rng.permutation(fold), slips=COLUMN_SLIPS)
 
 
-def test_stack_of_one_member(answer, rng):
+def test_stack_of_one_base_learner(answer, rng):
     X_new = rng.uniform(0, 80, (5, 1))
-    answer.matches(stacked, MEMBERS[:1], *problem(rng, 20, 4), X_new, slips=STACK_SLIPS)
+    answer.matches(stacked, LEARNERS[:1], *problem(rng, 20, 4), X_new, slips=STACK_SLIPS)

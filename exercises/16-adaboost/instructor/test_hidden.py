@@ -23,4 +23,4 @@ def test_boost_for_many_rounds(answer, rng):
 def test_diagnose_in_other_units(answer, rng):
     """Looking the tumours up in the table no longer works."""
     X, y = tumours()
-    reaches_the_target(answer, X[:, rng.permutation(30)] * rng.uniform(0.5, 2, 30), -y, rng)
+    reaches_the_target(answer, X[:, ::-1] * rng.uniform(0.5, 2, 30), -y, rng)

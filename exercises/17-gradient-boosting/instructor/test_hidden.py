@@ -2,12 +2,12 @@
 
 import numpy as np
 from test_public import (
-    RESIDUAL_SLIPS,
     ROUND_SLIPS,
     downhill,
     houses,
     problem,
     reaches_the_target,
+    residual_slips,
     rounds,
 )
 
@@ -16,7 +16,7 @@ def test_pseudo_residuals_on_many_rows(answer, rng):
     y = rng.choice([-1.0, 1.0], 50)
     scores = np.r_[y[:5], rng.normal(0, 5, 45)]
     for loss in ("squared", "absolute", "logistic"):
-        answer.matches(downhill, loss, y, scores, slips=RESIDUAL_SLIPS)
+        answer.matches(downhill, loss, y, scores, slips=residual_slips(loss))
 
 
 def test_boost_while_overshooting(answer, rng):
@@ -27,4 +27,4 @@ def test_appraise_in_other_units(answer, rng):
     """Looking the houses up in the table no longer works."""
     X, y = houses()
     d = X.shape[1]
-    reaches_the_target(answer, X[:, rng.permutation(d)] * rng.uniform(0.5, 2, d), y, rng)
+    reaches_the_target(answer, X[:, ::-1] * rng.uniform(0.5, 2, d), 0.7 * y, rng)
