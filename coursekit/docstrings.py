@@ -40,7 +40,7 @@ COMMON = {
     "fitted": """
         n_features_in_ : int
             The number of features in the training data.
-        feature_names_in_ : ndarray of shape (n_features_in_,)
+        feature_names_in_ : ndarray of shape (n_features,)
             The names of the features, if the training data was a data frame that named them.
         stop_ : Stop
             Why `fit` ended: `stop_.reason` is one word, and `stop_.message` is a sentence.

@@ -40,7 +40,7 @@ docs = shared_docs(
     tree_attributes="""
         tree_ : Tree
             The fitted tree.
-        feature_importances_ : ndarray of shape (n_features_in_,)
+        feature_importances_ : ndarray of shape (n_features,)
             Each feature's fraction of the impurity that the splits removed.
         n_splits_ : int
             The number of splits in `tree_`.

@@ -58,7 +58,7 @@ class AdaBoostClassifier(ScoringClassifier):
         The vote weight α and the weighted error ε of each base learner.
     estimator_weights_, estimator_errors_ : ndarray of shape (n_rounds,)
         The same two as arrays, under scikit-learn's names.
-    feature_importances_ : ndarray of shape (n_features_in_,)
+    feature_importances_ : ndarray of shape (n_features,)
         The importances of the base learners, averaged with the weights α. A stump gives all its
         importance to its one feature.
     $classes_

@@ -43,7 +43,7 @@ CELLS_FOR_THREADS = 10**4
     returns_importances="""
         Returns
         -------
-        ndarray of shape (n_features_in_,)
+        ndarray of shape (n_features,)
             The mean rise of the error rate, or of the mean squared error, for each feature.
         """
 )

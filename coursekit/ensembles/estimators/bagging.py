@@ -40,7 +40,7 @@ BAGGING_DOCS = {
             The features that each base learner could use.
         sampler_ : Sampler
             What draws those samples again, so that they need not be stored.
-        feature_importances_ : ndarray of shape (n_features_in_,)
+        feature_importances_ : ndarray of shape (n_features,)
             Each feature's fraction of the impurity that the splits removed. Only for bare trees.
         $fitted
         """,

@@ -57,7 +57,7 @@ BOOSTER_DOCS = {
             The score before the first round.
         loss_ : Loss
             The loss that was minimised.
-        feature_importances_ : ndarray of shape (n_features_in_,)
+        feature_importances_ : ndarray of shape (n_features,)
             Each feature's fraction of the total gain of all splits.
         $fitted
         """,
