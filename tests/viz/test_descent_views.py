@@ -23,7 +23,7 @@ def drawn(view, i):
 
 
 def test_each_bar_is_a_residual_times_its_feature():
-    view = line_descent.row_pulls(fitted(solver="gradient", max_iter=24), X, Y)
+    view = line_descent.contributions(fitted(solver="gradient", max_iter=24), X, Y)
     _, data, bars = drawn(view, 1)
     tops = [top for _, (_, top) in bars.collections[0].get_segments()]
     assert np.allclose(tops, [0.4, -2.2, 0, 5.4])  # the line is 0.6x + 0.4
@@ -36,12 +36,12 @@ def test_only_the_rows_of_the_batch_show_their_residuals():
     caption, data, _ = drawn(line_descent.on_surface(run, X, Y, *LIMITS), 0)
     sticks = data.collections[0].get_segments()
     assert np.allclose(sticks, [[(X[i, 0], 0), (X[i, 0], Y[i])] for i in run[0].rows])
-    assert "on 2 rows" in caption
+    assert "on 2 examples" in caption
 
 
-def test_the_excess_is_each_epochs_mean_height_above_the_minimum():
+def test_the_suboptimality_is_each_epochs_mean_height_above_the_minimum():
     run = fitted(solver="stochastic", batch_size=2, max_iter=3, random_state=0)
-    view = line_descent.settling(run, X, Y, reach=2, excess_limits=(0.01, 10))
+    view = line_descent.settling(run, X, Y, reach=2, value_limits=(0.01, 10))
     _, _, curve = drawn(view, 2)
     least = np.mean((Y - 2 - 6 / 7 * X[:, 0]) ** 2) / 2
     expected = run["objective"][:6].reshape(3, 2).mean(axis=1) - least
@@ -50,12 +50,12 @@ def test_the_excess_is_each_epochs_mean_height_above_the_minimum():
 
 def test_two_features_are_refused():
     with pytest.raises(ValueError, match="one feature"):
-        line_descent.row_pulls(fitted(solver="gradient", max_iter=1), np.c_[X, X], Y)
+        line_descent.contributions(fitted(solver="gradient", max_iter=1), np.c_[X, X], Y)
 
 
 def test_exact_zeros_are_marked_at_the_steps_that_have_them():
     run = trace(sign_flip_descent(lambda a: a - 1, 2.0, 4.0, 0.5, max_iter=7))
-    view = l1_descent.across_kink(lambda a: (a - 1) ** 2 / 2 + 2 * abs(a), run, (-1, 5))
+    view = l1_descent.on_curve(lambda a: (a - 1) ** 2 / 2 + 2 * abs(a), run, (-1, 5))
     caption, _, history = drawn(view, 6)
     assert history.lines[-1].get_xdata().tolist() == [3, 5]
     assert "leads to −0.25. The sign has flipped" in caption

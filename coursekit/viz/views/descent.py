@@ -17,7 +17,7 @@ from coursekit.viz.view import View
 
 
 def on_curve(function: Callable[[Any], Any], run: Trace, xlim: Limits, still: int = -1) -> View:
-    """A descent on a function of one variable, with the tangent and the move that it causes."""
+    """A descent on a function of one variable, with the tangent and the step that follows."""
     xs = np.linspace(*xlim, 200)
     points = run["point"]
     values = function(points)
@@ -25,7 +25,7 @@ def on_curve(function: Callable[[Any], Any], run: Trace, xlim: Limits, still: in
     def background(ax: Axes) -> None:
         ax.plot(xs, function(xs), color=GREY)
         ax.plot([], [], color=ORANGE, label="tangent")
-        ax.plot([], [], color=BLUE, label="next move")
+        ax.plot([], [], color=BLUE, label="next step")
         ax.set(xlabel="x", ylabel="f(x)", xlim=xlim)
         legend_above(ax)
 
@@ -64,7 +64,7 @@ def on_contours(
         ax.set(xlim=xlim, ylim=ylim, xlabel=labels[0], ylabel=labels[1], aspect="equal")
         contours(ax, function)
         ax.plot([], [], color=ORANGE, label="gradient × η")
-        ax.plot([], [], color=BLUE, label="next move")
+        ax.plot([], [], color=BLUE, label="next step")
         legend_above(ax)
         if curve:
             curve.set(yscale="log", ylim=value_limits, xlabel="step", ylabel="f (log scale)")
@@ -121,14 +121,16 @@ def _caption(run: Trace, i: int, value: float) -> str:
     following = _rounded(run[i + 1].point)
     if isinstance(step, AdamStep):
         scale = number(np.sqrt(step.mean_square))
-        text += f" Its running mean {number(step.mean)} is divided by its typical size {scale}."
+        text += (
+            f" Its moving average {number(step.mean)} is divided by its root mean square {scale}."
+        )
         return f"{text} Next point: {following}."
     direction = gradient
     if isinstance(step, MomentumStep):
         direction = number(step.velocity, 4)
         text += f" The velocity becomes {direction}."
     if isinstance(step, BacktrackingStep) and step.rejected:
-        text += f" Rates refused: {', '.join(map(number, step.rejected))}."
+        text += f" Learning rates rejected: {', '.join(map(number, step.rejected))}."
     direction = f"({direction})" if direction.startswith("−") else direction
     return f"{text} Next point: {point} − {number(rate)} × {direction} = {following}."
 

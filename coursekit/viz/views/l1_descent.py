@@ -19,7 +19,7 @@ from coursekit.viz.views.line_descent import move, time_axis
 Function = Callable[[Any], Any]
 
 
-def across_kink(objective: Function, run: Trace, xlim: Limits, still: int = -1) -> View:
+def on_curve(objective: Function, run: Trace, xlim: Limits, still: int = -1) -> View:
     """An optimiser's run on one coefficient: on the objective's curve, and against time."""
     xs, points = np.union1d(np.linspace(*xlim, 120), [0]), run["point"]
 
@@ -44,7 +44,7 @@ def across_kink(objective: Function, run: Trace, xlim: Limits, still: int = -1) 
         _zeros(history, np.flatnonzero(seen == 0))
         return _caption(run, i, objective)
 
-    alt = "A coefficient descends a curve with a kink at zero, beside a chart of its values."
+    alt = "A coefficient descends a curve with a corner at zero, beside a chart of its values."
     return View(background, frame, len(run), alt, panels=2, still=still)
 
 
@@ -69,7 +69,7 @@ def on_plane(
         for line, band in ((ax.axhline, ax.axhspan), (ax.axvline, ax.axvspan)):
             line(0, color=GREY, linewidth=0.7)
             band(-threshold, threshold, color=GREEN, alpha=0.12, linewidth=0)
-        for name, colour in {name: colour for name, colour, _ in _legs(run[0], points[0])}.items():
+        for name, colour in {name: colour for name, colour, _ in _parts(run[0], points[0])}.items():
             ax.plot([], [], color=colour, label=name)
         ax.plot(*solution, "*", color=GREEN, markersize=13, label="solution")
         legend_above(ax)
@@ -78,13 +78,13 @@ def on_plane(
         here = points[i]
         ax.plot(*points[: i + 1].T, "o-", color=INK, alpha=0.6, linewidth=1.2, markersize=3)
         ax.plot(*here, "o", color=INK, markersize=5, zorder=5)
-        for _, colour, there in _legs(run[i], points[i + 1]) if i + 1 < len(run) else ():
+        for _, colour, there in _parts(run[i], points[i + 1]) if i + 1 < len(run) else ():
             move(ax, here, there, colour)
             here = there
         return _caption(run, i, objective)
 
-    alt = "A path crosses the contours of a lasso objective, which bend where they meet the axes."
-    return View(background, frame, len(run), alt, size=(5.2, 4.2), still=still)
+    alt = "A path crosses the contours of a lasso objective, which have corners on the axes."
+    return View(background, frame, len(run), alt, size=(5.0, 4.0), still=still)
 
 
 def coefficients(
@@ -92,7 +92,7 @@ def coefficients(
 ) -> View:
     """A `LinearRegressor`'s coefficients against the `solution`, beside its count of zeros.
 
-    The last third of the frames are consecutive steps, so that a flicker cannot hide between them.
+    The last third of the frames are consecutive steps, so that an oscillation can be seen.
     """
     coefs, best = run["coef"], np.asarray(solution)
     zeros, wanted, columns = _zero_counts(run), np.sum(best == 0), np.arange(len(best))
@@ -129,30 +129,32 @@ def coefficients(
     return View(background, frame, len(shown), alt, panels=2, still=still)
 
 
-def race(runs: Mapping[str, Trace], solution: Any, n_passes: int, floor: float = 1e-6) -> View:
-    """Several solvers' excess over the `solution`'s objective, and their zeros, pass by pass.
+def comparison(
+    runs: Mapping[str, Trace], solution: Any, n_passes: int, floor: float = 1e-6
+) -> View:
+    """Several solvers' suboptimality and number of zeros, pass by pass.
 
-    A pass over the table is one step of a descent, or one sweep of coordinate descent.
+    A pass over the data is one step of a descent, or one sweep of coordinate descent.
     """
     passes = {name: by_pass(run)[: n_passes + 1] for name, run in runs.items()}
     dashes = [":", "-.", "-", "--", (0, (5, 1, 1, 1, 1, 1))]
 
-    def background(excess: Axes, zeros: Axes) -> None:
+    def background(curve: Axes, zeros: Axes) -> None:
         for k, (name, run) in enumerate(passes.items()):
             style: Any = {"color": COLOURS[k], "linestyle": dashes[k % 5], "linewidth": 1.6}
             above = np.maximum(run["objective"] - solution.objective, floor / 10)
-            excess.plot(above, **style)
+            curve.plot(above, **style)
             zeros.plot(_zero_counts(run), label=name, **style)
-        excess.set(yscale="log", ylim=(floor, None), ylabel="excess (log scale)")
-        excess.minorticks_off()
+        curve.set(yscale="log", ylim=(floor, None), ylabel="suboptimality (log scale)")
+        curve.minorticks_off()
         _zeros_axis(zeros, solution.coef)
         zeros.legend(loc="upper right", ncols=2, handlelength=2.2, columnspacing=1)
-        for ax in (excess, zeros):
-            time_axis(ax, n_passes, "passes over the table")
+        for ax in (curve, zeros):
+            time_axis(ax, n_passes, "passes over the data")
 
     ends = ", ".join(f"{name} {_zero_counts(run)[-1]}" for name, run in passes.items())
     caption = f"Exact zeros after {n_passes} passes: {ends}."
-    alt = "For each solver, the height above the minimum and the number of zeros, against time."
+    alt = "For each solver, the suboptimality and the number of zeros, against time."
     return View(background, lambda i, *axes: caption, 1, alt, panels=2)
 
 
@@ -161,15 +163,17 @@ def by_pass(run: Trace) -> Trace:
     return run[:: len(run[0].coef) + 1] if "sweep" in run.columns else run
 
 
-def _legs(step: Any, following: Any) -> list[tuple[str, str, Any]]:
+def _parts(step: Any, following: Any) -> list[tuple[str, str, Any]]:
     """The parts of an update: the name, colour and end of each."""
     if not isinstance(step, ProximalStep):
-        return [("next move", BLUE, following)]
+        return [("next step", BLUE, following)]
     # One coefficient shrinks at a time: a single arrow would often lie over the gradient's.
     corner = (step.gradient_step[0], following[1])
-    legs = [("gradient step", ORANGE, step.gradient_step)]
-    legs += [("shrink", BLUE, corner), ("shrink", BLUE, following)]
-    return [("look ahead", PURPLE, step.lookahead), *legs] if isinstance(step, FistaStep) else legs
+    parts = [("gradient step", ORANGE, step.gradient_step)]
+    parts += [("shrink", BLUE, corner), ("shrink", BLUE, following)]
+    return (
+        [("look ahead", PURPLE, step.lookahead), *parts] if isinstance(step, FistaStep) else parts
+    )
 
 
 def _caption(run: Trace, i: int, objective: Function) -> str:
@@ -185,16 +189,16 @@ def _caption(run: Trace, i: int, objective: Function) -> str:
     following = number(run[i + 1].point, 4)
     if isinstance(step, CoordinateStep):
         return (
-            f"{text} Coefficient {step.coordinate + 1} has its turn, with a pull of "
-            f"{number(-step.slope, 4)}. The lowest point along it is {following}."
+            f"{text} The partial derivative for coefficient {step.coordinate + 1} is "
+            f"{number(step.slope, 4)}. Minimising over it leads to {following}."
         )
     if isinstance(step, FistaStep) and np.any(step.lookahead != step.point):
         text += f" We look ahead to {number(step.lookahead, 4)}."
     if isinstance(step, ProximalStep):
         moved = number(step.gradient_step, 4)
-        return f"{text} The loss's gradient leads to {moved}, which shrinks to {following}."
+        return f"{text} The gradient step leads to {moved}, and soft-thresholding to {following}."
     moved = number(step.point - step.learning_rate * step.gradient, 4)
-    text += f" A slope of {number(step.gradient, 4)} at rate {number(step.learning_rate)}"
+    text += f" The subgradient {number(step.gradient, 4)} with η = {number(step.learning_rate)}"
     text += f" leads to {moved}."
     flipped = np.any(getattr(step, "flipped", False))
     return f"{text} The sign has flipped, so we stop at {following}." if flipped else text

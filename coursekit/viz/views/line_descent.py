@@ -27,35 +27,35 @@ from coursekit.viz.views.descent import contours
 from coursekit.viz.views.least_squares import formula, residuals, scatter
 
 
-def row_pulls(run: Trace, X: ArrayLike, y: ArrayLike, still: int = 0) -> View:
-    """The line on a few rows, beside each row's pull on the slope: residual × feature."""
+def contributions(run: Trace, X: ArrayLike, y: ArrayLike, still: int = 0) -> View:
+    """The line on a few examples, beside what each contributes to the slope's update."""
     x, targets = one_feature(X, y), np.asarray(y)
-    gaps = targets - run["coef"] * x - run["intercept"][:, None]
-    pulls = gaps * x
+    errors = targets - run["coef"] * x - run["intercept"][:, None]
+    terms = errors * x
 
     def background(data: Axes, bars: Axes) -> None:
         _rows(data, run, x, targets, ("x", "y"))
         data.axvline(0, color=GREY, linewidth=0.7)
         bars.axhline(0, color=GREY, linewidth=0.7)
-        bars.plot([], [], color=ORANGE, linewidth=6, label="one row")
+        bars.plot([], [], color=ORANGE, linewidth=6, label="one example")
         bars.plot([], [], "--", color=BLUE, label="mean")
-        bars.update_datalim([(0, pulls.min()), (0, pulls.max())])
+        bars.update_datalim([(0, terms.min()), (0, terms.max())])
         bars.autoscale_view()
-        bars.set(xlim=data.get_xlim(), xlabel="x", ylabel="pull on the slope")
+        bars.set(xlim=data.get_xlim(), xlabel="x", ylabel="residual × x")
         legend_above(bars)
 
     def frame(i: int, data: Axes, bars: Axes) -> str:
         step = run[i]
         residuals(data, x, targets, step.coef[0], step.intercept)
-        bars.vlines(x, 0, pulls[i], color=ORANGE, linewidth=14)
-        bars.axhline(pulls[i].mean(), color=BLUE, linestyle="--")
+        bars.vlines(x, 0, terms[i], color=ORANGE, linewidth=14)
+        bars.axhline(terms[i].mean(), color=BLUE, linestyle="--")
         return (
-            f"Step {step.iteration}: {formula(step.coef[0], step.intercept)}. The rows pull on the "
-            f"slope by {number(pulls[i], 2)}, which is {number(pulls[i].mean().round(3))} on "
-            f"average. The mean pull on the intercept is {number(gaps[i].mean().round(3))}."
+            f"Step {step.iteration}: {formula(step.coef[0], step.intercept)}. The contributions "
+            f"to the slope are {number(terms[i], 2)}, with mean {number(terms[i].mean().round(3))}"
+            f". The mean residual is {number(errors[i].mean().round(3))}."
         )
 
-    alt = "A line moves towards a few points, while bars show how hard each pulls on its slope."
+    alt = "A line moves towards a few points, while bars show their effects on its slope."
     return View(background, frame, len(run), alt, panels=2, still=still)
 
 
@@ -71,7 +71,7 @@ def on_surface(
 ) -> View:
     """The moving line, beside its path over the loss surface, in at most `most` frames.
 
-    The rows behind each update show their residuals: all of them, or those of the batch.
+    The examples behind each update show their residuals: all of them, or those of the batch.
     """
     x, targets = one_feature(X, y), np.asarray(y)
     points, shown = _points(run), spaced(len(run), most)
@@ -92,49 +92,51 @@ def on_surface(
         if t + 1 < len(run):
             move(surface, points[t], points[t + 1])
         gradient = number([step.intercept_gradient, step.gradient[0]])
+        used = count(len(x[rows]), "example")
         return (
             f"Step {step.iteration:,}: (b, a) = {number(points[t])}, and the objective is "
-            f"{number(step.objective)}. The gradient on {count(len(x[rows]), 'row')} is {gradient}."
+            f"{number(step.objective)}. The gradient on {used} is {gradient}."
         )
 
     alt = "A line moves towards the data, as its intercept and slope cross the loss's contours."
     return View(background, frame, len(shown), alt, panels=2, still=still)
 
 
-def settling(run: Trace, X: ArrayLike, y: ArrayLike, reach: float, excess_limits: Limits) -> View:
-    """A stochastic run, an epoch a frame: its path within `reach` of the minimum, and its excess.
+def settling(run: Trace, X: ArrayLike, y: ArrayLike, reach: float, value_limits: Limits) -> View:
+    """A stochastic run, an epoch a frame: its path within `reach` of the minimum, and a curve.
 
-    The excess is how far the objective lies above its minimum, averaged over the epoch.
+    The curve is the suboptimality: the objective minus its minimum, averaged over the epoch.
     """
     x, targets = one_feature(X, y), np.asarray(y)
     best, points, epochs = _minimum(x, targets), _points(run), run["epoch"]
     above = run["objective"] - _mean_loss(best, x, targets)
     # The last step is where the last epoch ends, and no epoch of its own.
-    excess = [above[epochs == epoch].mean() for epoch in range(max(1, epochs[-1]))]
-    numbers = np.arange(len(excess)) + 1
+    heights = [above[epochs == epoch].mean() for epoch in range(max(1, epochs[-1]))]
+    numbers = np.arange(len(heights)) + 1
 
     def background(surface: Axes, curve: Axes) -> None:
         _surface(surface, x, targets, *((at - reach, at + reach) for at in best))
-        curve.set(yscale="log", ylim=excess_limits, ylabel="excess (log scale)")
-        time_axis(curve, len(excess), "epoch")
+        curve.set(yscale="log", ylim=value_limits, ylabel="suboptimality (log scale)")
+        time_axis(curve, len(heights), "epoch")
         curve.minorticks_off()
-        curve.plot(numbers, excess, color=GREY, alpha=0.4)
+        curve.plot(numbers, heights, color=GREY, alpha=0.4)
 
     def frame(i: int, surface: Axes, curve: Axes) -> str:
         first, last = np.flatnonzero(epochs == i)[[0, -1]].tolist()
         path = points[first : last + 2]
         surface.plot(*path.T, color=BLUE, linewidth=1, zorder=4)
         surface.plot(*path[-1], "o", color=INK, markersize=4, zorder=5)
-        curve.plot(numbers[: i + 1], excess[: i + 1], color=BLUE)
-        curve.plot(numbers[i], excess[i], "o", color=INK)
+        curve.plot(numbers[: i + 1], heights[: i + 1], color=BLUE)
+        curve.plot(numbers[i], heights[i], "o", color=INK)
         outside = "" if surface.viewLim.contains(*path[-1]) else " That is outside the picture."
         return (
-            f"Epoch {i + 1}: the rate is {number(run[last].learning_rate, 2)} and the mean excess "
-            f"is {number(excess[i])}. The epoch ends at (b, a) = {number(path[-1], 4)}.{outside}"
+            f"Epoch {i + 1}: the mean suboptimality is {number(heights[i])}. The epoch ends at "
+            f"(b, a) = {number(path[-1], 4)}.{outside} The learning rate for its last update "
+            f"is {number(run[last].learning_rate, 2)}."
         )
 
-    alt = "A jagged path wanders about a minimum, while a curve follows its height above it."
-    return View(background, frame, len(excess), alt, panels=2)
+    alt = "A noisy path stays near a minimum, while a curve shows its suboptimality."
+    return View(background, frame, len(heights), alt, panels=2)
 
 
 def time_axis(ax: Axes, last: int, label: str) -> None:
