@@ -68,4 +68,4 @@ def test_em_ends_with_every_row_claimed():
     x = np.arange(8.0)
     y = np.where(x % 2, x, 30 - x)
     run = trace(expectation_maximisation(x, y, start=[(0, 0), (30, 0)]))
-    assert "take 4 and 4 rows" in captions(mixture.rounds(run, x, y))[-1]
+    assert "for 4 and 4 examples" in captions(mixture.rounds(run, x, y))[-1]

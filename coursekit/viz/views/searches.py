@@ -25,7 +25,7 @@ def grid_of_lines(
 
     def background(data: Axes, surface: Axes) -> None:
         data.plot(x, y, "o", color=GREY, markersize=4)
-        data.plot([], [], color=BLUE, label="this try")
+        data.plot([], [], color=BLUE, label="this point")
         data.plot([], [], "--", color=ORANGE, label="best so far")
         data.set(xlim=ends, ylim=(min(0, y.min()), 1.3 * y.max()))
         data.set(xlabel=labels[0], ylabel=labels[1])
@@ -47,13 +47,13 @@ def grid_of_lines(
 
 
 def annealing(function: Function, run: Trace, xlim: Limits, label: str = "x") -> View:
-    """Annealing on a function of one variable, beside the walk's position over time."""
+    """Annealing on a function of one variable, beside its position over time."""
     xs, points, shown = np.linspace(*xlim, 200), run["point"], spaced(len(run), 24)
 
     def background(curve: Axes, walk: Axes) -> None:
         curve.plot(xs, [function(x) for x in xs], color=GREY)
         curve.plot([], [], "o", color=GREEN, label="accepted")
-        curve.plot([], [], "x", color=RED, label="refused")
+        curve.plot([], [], "x", color=RED, label="rejected")
         _star(curve, [], [], label="best")
         curve.set(xlim=xlim, xlabel=label, ylabel="objective")
         legend_above(curve)
@@ -66,28 +66,28 @@ def annealing(function: Function, run: Trace, xlim: Limits, label: str = "x") ->
         curve.plot(before.point, before.value, "o", color=INK, markersize=6, zorder=6)
         walk.plot(step.iteration, step.point, "o", color=INK, markersize=6)
         if i == 0:
-            return f"The walk starts at {number(step.point)}, at a height of {number(step.value)}."
+            return f"We start at {number(step.point)}, where f is {number(step.value)}."
         marker, colour = ("o", GREEN) if step.accepted else ("x", RED)
         curve.plot(step.proposal, step.proposal_value, marker, color=colour, markersize=8, zorder=7)
         return (
-            f"Step {step.iteration}, at temperature {number(step.temperature, 2)}: the move from "
+            f"Step {step.iteration}, at temperature {number(step.temperature, 2)}: the change from "
             f"{number(before.point)} to {number(step.proposal)} {_verdict(step, before.value)}."
         )
 
-    alt = "A point hops at random along a curve, beside a chart of its position at each step."
+    alt = "A point moves at random along a curve, beside a chart of its position at each step."
     return View(background, frame, len(shown), alt, panels=2)
 
 
 def generations(function: Function, run: Trace, labels: Sequence[str] = ("x", "y")) -> View:
-    """A genetic algorithm on a function of one array (x, y), beside its members' values."""
+    """A genetic algorithm on a function of one array (x, y), beside the population's values."""
     typical = np.median(run["values"], axis=1)
 
     def background(surface: Axes, curve: Axes) -> None:
         _map(surface, function, np.vstack(run["population"]), labels)
-        surface.plot([], [], "o", color=BLUE, label="members")
+        surface.plot([], [], "o", color=BLUE, label="individuals")
         surface.plot([], [], "o", color=GREY, fillstyle="none", label="parents")
         legend_above(surface)
-        curve.plot(run["iteration"], typical, color=BLUE, label="median member")
+        curve.plot(run["iteration"], typical, color=BLUE, label="median")
         curve.plot(run["iteration"], run["best_value"], "--", color=ORANGE, label="best")
         curve.set(xlabel="generation", ylabel="objective")
         whole_ticks(curve.xaxis)
@@ -99,7 +99,7 @@ def generations(function: Function, run: Trace, labels: Sequence[str] = ("x", "y
         surface.plot(*step.population.T, "o", color=BLUE, markersize=5)
         _star(surface, *step.best_point)
         curve.axvline(step.iteration, color=GREY, linewidth=1)
-        origin = f"bred from {count(len(chosen), 'parent')}" if i else "drawn at random"
+        origin = f"made from {count(len(chosen), 'parent')}" if i else "drawn at random"
         return (
             f"Generation {step.iteration}, {origin}, has a median of {number(typical[i])}. "
             f"{_best(step)} Evaluations: {step.evaluations:,}."
@@ -127,9 +127,9 @@ def _best(step: Any) -> str:
 def _verdict(step: Any, height: float) -> str:
     rise = step.proposal_value - height
     if np.isinf(rise):
-        return "leaves the allowed range, and is refused"
+        return "leaves the allowed range, and is rejected"
     if rise <= 0:
-        return f"falls by {number(-rise, 2)}, so it is accepted"
-    outcome = "accepted" if step.accepted else "refused"
+        return f"lowers f by {number(-rise, 2)}, so it is accepted"
+    outcome = "accepted" if step.accepted else "rejected"
     chance = number(step.probability, 2)
-    return f"climbs by {number(rise, 2)}. It has a probability of {chance}, and is {outcome}"
+    return f"raises f by {number(rise, 2)}. Its acceptance probability is {chance}. It is {outcome}"
