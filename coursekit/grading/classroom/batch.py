@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import multiprocessing
 import os
 import sys
@@ -27,6 +28,7 @@ from coursekit.grading.running.isolation import end_with_parent, limit_memory
 
 FORMAT = 1
 METHOD = "top to bottom"  # how papers are run: a result that was made in another way is not used
+PAPERS_AT_ONCE = 8  # they share one collection of the tests, and are saved together
 Job = tuple[Submission, dict[str, Any]]  # with the student's numbers
 _grader: Grader  # of this worker process
 
@@ -81,18 +83,22 @@ def _in_parallel(
 ) -> Iterator[tuple[int, Result]]:
     jobs = dict(jobs)
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    size = min(PAPERS_AT_ONCE, math.ceil(len(jobs) / workers))
     while jobs:
+        order = list(jobs)
+        batches = [order[first : first + size] for first in range(0, len(order), size)]
         pool = ProcessPoolExecutor(min(workers, len(jobs)), context, _start_worker, (grader,))
         try:
-            futures = {pool.submit(_grade, *job): at for at, job in jobs.items()}
+            futures = {pool.submit(_grade_several, [jobs[at] for at in b]): b for b in batches}
             for future in as_completed(futures) if workers > 1 else futures:
-                yield futures[future], future.result()
-                del jobs[futures[future]]
+                for at, result in zip(futures[future], future.result(), strict=True):
+                    yield at, result
+                    del jobs[at]
         except BrokenProcessPool:
-            if workers == 1:  # alone, the first unfinished paper is the one to blame
+            if workers == size == 1:  # alone, the first unfinished paper is the one to blame
                 del jobs[at := next(iter(jobs))]
                 yield at, Result(note="The grader's process ended while it was reading this paper.")
-            workers = 1
+            workers = size = 1
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -102,6 +108,10 @@ def _start_worker(grader: Grader) -> None:
     _grader = grader
     end_with_parent()
     limit_memory(4 * 2**30)  # a small result can turn into a huge array in a test
+
+
+def _grade_several(jobs: list[Job]) -> list[Result]:
+    return _grader.with_tests(lambda: [_grade(*job) for job in jobs])
 
 
 def _grade(submission: Submission, numbers: dict[str, Any]) -> Result:

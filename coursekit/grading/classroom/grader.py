@@ -3,11 +3,11 @@
 import hashlib
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from coursekit.course import bundled_course
 from coursekit.errors import CoursekitError
@@ -32,8 +32,9 @@ from coursekit.grading.reading.paper import Paper
 from coursekit.grading.running import isolation
 from coursekit.grading.running.kernel import Runner, run_here
 from coursekit.grading.running.processes import Processes, Sandbox
-from coursekit.grading.suite import with_suite
+from coursekit.grading.suite import Suite, with_suite
 
+T = TypeVar("T")
 MAX_PAPERS = 10  # notebooks and scripts from one student
 _WHEN_ALLOWED = {  # imported once for the class, rather than once for each paper
     "coursekit": (
@@ -53,9 +54,7 @@ class Result:
     marks: list[Mark] = field(default_factory=list)
     note: str = ""
     for_staff: str = ""
-    certain: list[Mark] = field(
-        default_factory=list
-    )  # under review, the marks that are in no doubt
+    certain: list[Mark] = field(default_factory=list)  # under review, the marks in no doubt
 
     @property
     def explanation(self) -> str:
@@ -79,17 +78,31 @@ class Grader:
     def __init__(self, assignment: Assignment, run: Runner) -> None:
         self.assignment, self._run = assignment, run
         self._solution = read_cells(assignment.solution)
+        self._right = Paper(self._solution, assignment.questions)
+        self._suite: Suite | None = None
         self._seed = int(fingerprint(assignment)[:16], 16)
         self.default_numbers = printed_numbers(self._solution)
 
     def mark(self, cells: list[Cell], numbers: dict[str, Any]) -> list[Mark]:
         """Every question of one notebook or script."""
-        paper, solution = (Paper(c, self.assignment.questions) for c in (cells, self._solution))
-        return with_suite(
-            self.assignment,
-            lambda suite: Marker(suite, self._run, self._seed, solution).mark_paper(paper, numbers),
-            hidden=True,
-        )
+        return self._mark(Paper(cells, self.assignment.questions), numbers)
+
+    def _mark(self, paper: Paper, numbers: dict[str, Any]) -> list[Mark]:
+        if self._suite is None:
+            return self.with_tests(lambda: self._mark(paper, numbers))
+        return Marker(self._suite, self._run, self._seed, self._right).mark_paper(paper, numbers)
+
+    def with_tests(self, work: Callable[[], T]) -> T:
+        """Collect the tests once for all that `work` grades. It takes as long as a paper does."""
+
+        def holding(suite: Suite) -> T:
+            self._suite = suite
+            try:
+                return work()
+            finally:
+                self._suite = None
+
+        return with_suite(self.assignment, holding, hidden=True)
 
     def try_solution(self) -> None:
         """A fault in the tests or in this machine must not become a class of zeros."""
@@ -140,18 +153,18 @@ class Grader:
             return Result([], "Several files could be the paper.", "; ".join(each))
         return Result(results[best].marks, f"Graded {best}, of {len(files)} files.")
 
-    def _is_for_this_assignment(self, cells: list[Cell]) -> bool:
+    def _is_for_this_assignment(self, cells: list[Cell], paper: Paper) -> bool:
         """Assignments may share a question's name, so a paper that names another needs them all."""
-        paper = Paper(cells, self.assignment.questions)
         enough = any if named_assignment(cells) in (None, self.assignment.name) else all
         return enough(map(paper.defines, self.assignment.questions))
 
     def _one(self, name: str, content: bytes, numbers: dict[str, Any]) -> Result | None:
         try:
             cells = parse_cells(name, content)
-            if not self._is_for_this_assignment(cells):
+            paper = Paper(cells, self.assignment.questions)
+            if not self._is_for_this_assignment(cells, paper):
                 return None
-            result = Result(self.mark(cells, numbers))
+            result = Result(self._mark(paper, numbers))
         except Unreadable as error:
             return Result(note=str(error))
         shown = printed_numbers(cells)
