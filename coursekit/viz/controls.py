@@ -45,7 +45,7 @@ class Slider:
     grid: Sequence[float] | None = None
 
     def __post_init__(self) -> None:
-        limits = {"at_least": self.low, "at_most": self.high}
+        limits: dict[str, Any] = {"at_least": self.low, "at_most": self.high}
         check_number(f"The value of {self.label!r}", self.value, **limits)
         for value in self._chosen():
             check_number(f"Each value in the grid of {self.label!r}", value, **limits)

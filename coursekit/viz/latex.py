@@ -14,7 +14,9 @@ _SPOKEN = {
     r"‖([^‖]+)‖": r" the norm of \1 ",
     r"\|([^|]+)\|": r" the absolute value of \1 ",
     r"-": " minus ",  # many screen readers skip a hyphen
+    r"(?<![\w.])1/2(?![\d.])": " one half ",
     r"/": " over ",
+    r"[×·]": " times ",
     r"'": " prime ",
 }
 

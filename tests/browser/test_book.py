@@ -170,3 +170,11 @@ def test_figures_follow_dark_mode(site, visit, serious_violations):
     assert min(map(int, re.findall(r"\d+", ink)[:3])) > 180
     page.get_by_role("radio").first.check()
     assert serious_violations(page, "article.bd-article") == []
+
+
+def test_a_weight_on_a_marker_stays_dark_in_dark_mode(site, visit):
+    page = visit(f"{site}index.html", color_scheme="dark")
+    page.get_by_role("slider").press("End")
+    expect(page.locator(".ck-moving text", has_text="6.33").first).to_have_css(
+        "fill", "rgb(1, 1, 1)"
+    )

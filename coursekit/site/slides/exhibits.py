@@ -5,7 +5,7 @@ import json
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bs4 import Tag
 from pygments import highlight
@@ -24,16 +24,15 @@ _DRAWINGS = ".coursekit-player, .coursekit-explorer, .coursekit-still"
 
 @dataclass(frozen=True)
 class Part:
-    """Something on a slide. A part that is `alone` shares its slide only with its lead-in."""
+    """Something on a slide. By default it fills one, beneath the sentences that lead to it."""
 
     html: str
     lines: float = SLIDE_LINES
-    alone: bool = True
     needs_lead_in: bool = True
 
 
 def text_part(html: str, text: str) -> Part:
-    return Part(html, math.ceil(len(text) / LINE_LETTERS) + 0.5, alone=False)
+    return Part(html, math.ceil(len(text) / LINE_LETTERS) + 0.5)
 
 
 def parts_of(block: Tag) -> Iterator[Part]:
@@ -57,12 +56,18 @@ def _equation(block: Tag) -> Part:
     if re.match(r"\s*\\\[(\s*\\begin{split})?\s*\\begin{(aligned|gathered)}", latex):
         block["class"] = "math ck-rows"  # the deck's script reveals its rows one by one
     row_height = 2.0 if re.search(r"\\(frac|sum|prod)", latex) else 1.3
-    return Part(str(block), row_height * (latex.count(r"\\") + 1) + 0.7, alone=False)
+    return Part(str(block), row_height * (latex.count(r"\\") + 1) + 0.7)
 
 
 def _list(block: Tag) -> Iterator[Part]:
-    for number, item in enumerate(block.find_all("li", recursive=False), start=1):
-        yield text_part(f'<{block.name} start="{number}">{item}</{block.name}>', text_of(item))
+    """A list that is a little too long gets smaller text, and not a second slide."""
+    items = [
+        text_part(f'<{block.name} start="{number}">{item}</{block.name}>', text_of(item))
+        for number, item in enumerate(block.find_all("li", recursive=False), start=1)
+    ]
+    total = sum(item.lines for item in items)
+    share = min(1, 0.7 * SLIDE_LINES / total) if 0 < total <= 1.4 * SLIDE_LINES else 1
+    return (replace(item, lines=share * item.lines) for item in items)
 
 
 def _table(block: Tag) -> Iterator[str]:
@@ -101,8 +106,10 @@ def _code(cell: Tag) -> str:
 
 
 def _display(output: Tag) -> Iterator[str]:
+    # The next press answers a question. A prediction is answered by the figure that follows it.
+    answer = "" if output.select(".ck-prediction") else '<i class="fragment"></i>'
     for question in output.select(".coursekit-quiz fieldset"):
-        yield f'<div class="coursekit coursekit-quiz">{question}</div><i class="fragment"></i>'
+        yield f'<div class="coursekit coursekit-quiz">{question}</div>{answer}'
     yield from map(str, output.select(".coursekit-source"))
     for drawing in output.select(_DRAWINGS):
         drawing["class"] = " ".join([*drawing["class"], "ck-fit"])

@@ -64,17 +64,20 @@ class Outline:
                 self._unplaced_notes.append(text_of(paragraph))
             for point in key_points(said):
                 self._place([_shown(point)])
-        for part in parts:
-            self._place([_shown(lead_in), part] if lead_in else [part], fresh=part.alone)
-            if part is parts[0] and paragraphs:
-                self._note(text_of(paragraphs[-1]))
-            lead_in = []
-        if self.slides:
-            self._note()
+        if parts:
+            opening = [_shown(lead_in)] if lead_in else []
+            self._place([*opening, parts[0]], fresh=not self._has_room([*opening, *parts]))
+            self._note(*map(text_of, paragraphs[-1:]))
+        for part in parts[1:]:
+            self._place([part])
+        self._note()
+
+    def _has_room(self, parts: list[Part]) -> bool:
+        return bool(self.slides) and sum(part.lines for part in parts) <= self.slides[-1].room
 
     def _place(self, parts: list[Part], fresh: bool = False) -> None:
         """Put parts together on the last slide if they fit there, and otherwise on a new one."""
-        if fresh or not self.slides or sum(part.lines for part in parts) > self.slides[-1].room:
+        if fresh or not self._has_room(parts):
             self.slides.append(Slide(self.heading))
         self.slides[-1].parts.append(
             Part("".join(part.html for part in parts), sum(part.lines for part in parts))

@@ -69,6 +69,7 @@
       player.choose(0);
       player.show(player.stillIndex);
     }
+    for (const answer of all(".coursekit-quiz:has(+ .fragment) .ck-right input")) answer.checked = true;
     all(".slides > section").forEach(fit);
   }
 
