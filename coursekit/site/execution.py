@@ -100,6 +100,10 @@ class Outputs:
             for output in outputs:
                 output.get("data", {}).pop(GRID_TYPE, None)
             cell.outputs = nbformat.from_dict(outputs)
+        for cell in self.notebook.cells:
+            # JupyterLab cannot read _toc.yml, so such a cell lists the chapters for it.
+            if "table-of-contents" in cell.metadata.get("tags", ()):
+                cell.source = "```{tableofcontents}\n```"
         self.notebook.metadata.pop("widgets", None)  # or the page would fetch their runtime
         return self.notebook
 
