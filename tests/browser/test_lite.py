@@ -165,7 +165,7 @@ def test_a_build_without_npm_leaves_python_to_pyodides_distribution(tmp_path, mo
     build_lite(tmp_path / "lite", [Handout.read(bundled_course() / "exercises" / NAME)], {})
     assert PYODIDE_CDN_URL in capsys.readouterr().out
     assert "pyodideUrl" not in (tmp_path / "lite/jupyter-lite.json").read_text(encoding="utf-8")
-    assert (tmp_path / f"lite/files/{NAME}/{NAME}.ipynb").is_file()
+    assert (tmp_path / f"lite/files/{NAME}.ipynb").is_file()
 
 
 def test_only_the_blank_copy_of_a_linked_assignment_is_published(course):

@@ -47,7 +47,8 @@ class Handout:
     @property
     def path(self) -> str:
         """Where JupyterLite keeps it. A student's saved work is found by this path."""
-        return f"{self.name}/{self.name}.ipynb"
+        # A download is named after the whole path, so only data are a reason for a folder.
+        return f"{self.name}/{self.name}.ipynb" if self.data else f"{self.name}.ipynb"
 
     @property
     def download_name(self) -> str:
