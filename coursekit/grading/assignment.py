@@ -150,7 +150,8 @@ def _question(path: Path, name: str, options: Any, version: int) -> Question:
     if options.get("manual") and (others := sorted(options.keys() - {"manual", "marks"})):
         raise CoursekitError(f"{path}: a person marks {name}, so it takes no `{others[0]}`.")
     lists: dict[str, Any] = {key: tuple(options.get(key, ())) for key in ("allow", "forbid")}
-    return Question(name, **({"in_place": version == 1} | options | lists))
+    options.setdefault("in_place", version == 1)
+    return Question(name, **(options | lists))
 
 
 def _with_rubric(path: Path, name: str, question: Question | None, items: Any) -> Question:

@@ -53,7 +53,7 @@ def written_answers(
     for own in places.values():
         for at in own[:-1]:  # "Your answer here" looks the same everywhere, so it places nothing
             words[0][at] += "\0"
-    blocks = SequenceMatcher(None, *words, autojunk=False).get_matching_blocks()
+    blocks = SequenceMatcher(None, words[0], words[1], autojunk=False).get_matching_blocks()
     kept = {block.a + k: block.b + k for block in blocks for k in range(block.size)}
     printed = {text.rstrip("\0") for text in words[0]} | {""}
 

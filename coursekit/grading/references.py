@@ -25,7 +25,7 @@ def entry_order(coefs: Array) -> Array:
     """The columns of a path that become non-zero, by their first entry and then by its size."""
     first, columns = (coefs != 0).argmax(axis=0), np.arange(coefs.shape[1])
     order = np.lexsort([-np.abs(coefs[first, columns]), first])
-    return order[coefs.any(axis=0)[order]]
+    return order[np.count_nonzero(coefs, axis=0)[order] > 0]
 
 
 def perceptron(

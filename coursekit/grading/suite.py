@@ -52,7 +52,7 @@ class Suite:
         if self.form_only(answer.name):
             fault = answer.wrong_form(question.form)
             return Failure(fault) if fault else None
-        items, failures = self._items[answer.name], []
+        items, failures = self._items[answer.name], list[Failure]()
         for item in items:
             self._failure: Failure | None = None
             item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
@@ -140,11 +140,13 @@ def _message(error: BaseException) -> str:
 
 
 @contextmanager
-def _own_modules() -> Iterator[None]:
+def _own_modules(hidden: bool) -> Iterator[None]:
     """Every assignment's tests have the same module names, so none may stay imported."""
     try:
         with patch.dict(os.environ, PYTEST_ADDOPTS="", PYTEST_PLUGINS=""):
             os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+            if hidden:  # the solution may run here, and must not wait for a figure's window
+                os.environ["MPLBACKEND"] = "agg"
             yield
     finally:
         for name in ("test_public", "instructor", "instructor.test_hidden"):
@@ -160,7 +162,7 @@ def with_suite(assignment: Assignment, work: Callable[[Suite], T], *, hidden: bo
         files.append(assignment.hidden_tests)
     folder, suite = str(assignment.folder), Suite(assignment, work, hidden)
     options = ["-c", str(_SETTINGS), "--rootdir", folder, "--confcutdir", folder]
-    with _own_modules(), chdir(folder), np.errstate(all="ignore"):
+    with _own_modules(hidden), chdir(folder), np.errstate(all="ignore"):
         status = pytest.main([*options, *map(str, files)], plugins=[suite])
     if suite.error:
         raise suite.error

@@ -22,7 +22,7 @@ from coursekit.grading.running.watching import WATCH
 
 Function = Callable[..., Any]
 Slips = Mapping[str, Function]
-EARLY_ROUNDING = "This is close. Keep more digits while you work, and round only at the end."
+EARLY_ROUNDING = "This is close. If you rounded on the way, keep more digits until the end."
 SWAPPED = "The two results are swapped."
 WHOLE_NUMBERS = (
     "The result is an array of whole numbers, which drops the fraction of whatever is stored in "
@@ -221,7 +221,8 @@ def _general_slip(expected: Any, trial: _Trial, difference: Difference) -> str:
     got, wanted = difference.received, difference.expected
     is_whole = isinstance(got, np.ndarray | np.integer) and got.dtype.kind == "i"
     are_real = isinstance(wanted, np.ndarray | float) and np.asarray(wanted).dtype.kind == "f"
-    return WHOLE_NUMBERS if is_whole and are_real and np.any(wanted % 1) else ""
+    is_truncated = is_whole and are_real and got.shape == np.shape(wanted) and np.any(wanted % 1)
+    return WHOLE_NUMBERS if is_truncated else ""
 
 
 def _is_close(expected: Any, received: Any, atol: float) -> bool:

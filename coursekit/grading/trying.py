@@ -1,4 +1,4 @@
-"""Runs versions of the solution in this process, which is quick and safe for an author's code."""
+"""Runs versions of the solution in this process, which is quick but confines nothing."""
 
 import ast
 import re
@@ -35,16 +35,13 @@ def answer_cell(cells: list[Cell], name: str) -> int:
     return next((at for at in marked if defines.search(cells[at].source)), mentions[0])
 
 
-class _CountTurns(ast.NodeTransformer):
-    """Makes each turn of a loop call `_turn()`, so that an endless one stops without a clock."""
-
-    def visit_While(self, loop: ast.While | ast.For) -> ast.AST:
-        self.generic_visit(loop)
-        call = ast.Expr(ast.Call(ast.Name("_turn", ast.Load()), [], []))
-        loop.body.insert(0, ast.fix_missing_locations(ast.copy_location(call, loop)))
-        return loop
-
-    visit_For = visit_While
+def _counting_turns(tree: ast.Module) -> ast.Module:
+    """Make each turn of a loop call `_turn()`, so that an endless one stops without a clock."""
+    for loop in ast.walk(tree):
+        if isinstance(loop, ast.While | ast.For):
+            call = ast.Expr(ast.Call(ast.Name("_turn", ast.Load()), [], []))
+            loop.body.insert(0, ast.fix_missing_locations(ast.copy_location(call, loop)))
+    return tree
 
 
 class Bench:
@@ -96,7 +93,7 @@ class Bench:
 
     def _run(self, source: str, namespace: dict[str, Any]) -> None:
         tree = ast.parse(python_of(source))
-        exec(compile(_CountTurns().visit(tree), "<solution>", "exec"), namespace)
+        exec(compile(_counting_turns(tree), "<solution>", "exec"), namespace)
 
 
 def python_of(source: str) -> str:

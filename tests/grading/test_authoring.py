@@ -220,3 +220,14 @@ def test_a_written_answer_is_found_however_its_cells_were_edited(starter):
     assert script.parts == (Part("code", "# Because."),)
     assert model_answers(starter)["explain"].parts[0].content.startswith("Each error is squared")
     assert (starter.max_score, len(starter.manual["explain"].rubric)) == (7, 2)
+
+
+def test_an_assignment_may_have_only_manual_questions(starter, command, tmp_path):
+    settings = 'format = 2\nname = "week-1"\n[questions]\nexplain = { manual = true }'
+    (starter.folder / "assignment.toml").write_text(settings)
+    starter.public_tests.write_text("")
+    starter.hidden_tests.unlink()
+    command("generate", starter.folder)
+    assert "explain: sound" in command("prove", starter.folder)
+    command("release", starter.folder, "--out", tmp_path / "out")
+    assert "hundred times" not in (tmp_path / "out" / "exercise.ipynb").read_text("utf-8")
