@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from bs4 import Tag
+from bs4 import BeautifulSoup, Tag
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
@@ -16,9 +16,11 @@ from coursekit.site.pages import text_of
 from coursekit.viz.marks import spaced
 
 SLIDE_LINES, LINE_LETTERS = 11, 75  # what a slide holds, at the usual size of its text
-MOST_CODE_LINES, MOST_TABLE_ROWS = 16, 9
+MOST_CODE_LINES, MOST_LISTING_LINES, MOST_TABLE_ROWS = 16, 18, 9
 MOST_PRESSES = 40  # of a remote control, to get through one player
 _IMPORT = re.compile(r"^(from \S+ )?import (\([^)]*\)|.*)\n", re.MULTILINE)
+_PARAMETERS = re.compile(r"^( *def \w+\()\n.*?^ *\)[^\n]*:$", re.MULTILINE | re.DOTALL)
+_FORMULA_AND_STOP = re.compile(r'<span class="math[^"]*">[^<]*</span>[.,;:?]')
 _DRAWINGS = ".coursekit-player, .coursekit-explorer, .coursekit-still"
 
 
@@ -32,6 +34,7 @@ class Part:
 
 
 def text_part(html: str, text: str) -> Part:
+    html = _FORMULA_AND_STOP.sub(r'<span class="ck-unbroken">\g<0></span>', html)
     return Part(html, math.ceil(len(text) / LINE_LETTERS) + 0.5)
 
 
@@ -72,12 +75,10 @@ def _list(block: Tag) -> Iterator[Part]:
 
 def _table(block: Tag) -> Iterator[str]:
     """A long table goes on over several slides, under its header. Anything else stays whole."""
-    n_rows = len(block.select("tbody > tr"))
-    each = math.ceil(n_rows / math.ceil(n_rows / MOST_TABLE_ROWS)) if n_rows else 1
-    for first in range(0, max(n_rows, 1), each):
+    for share in _shares(len(block.select("tbody > tr")), MOST_TABLE_ROWS):
         piece = copy.copy(block)
         rows = piece.select("tbody > tr")
-        for row in rows[:first] + rows[first + each :]:
+        for row in rows[: share.start] + rows[share.stop :]:
             row.decompose()
         yield str(piece)
 
@@ -110,12 +111,43 @@ def _display(output: Tag) -> Iterator[str]:
     answer = "" if output.select(".ck-prediction") else '<i class="fragment"></i>'
     for question in output.select(".coursekit-quiz fieldset"):
         yield f'<div class="coursekit coursekit-quiz">{question}</div>{answer}'
-    yield from map(str, output.select(".coursekit-source"))
+    for listing in output.select(".coursekit-source"):
+        yield from _listing(listing)
     for drawing in output.select(_DRAWINGS):
         drawing["class"] = " ".join([*drawing["class"], "ck-fit"])
         drawing["data-prevent-swipe"] = ""
         html = str(drawing)
         yield html + _presses(html) if drawing.name == "coursekit-player" else html
+
+
+def _listing(figure: Tag) -> Iterator[str]:
+    """A long listing loses its lists of parameters, and each function starts a new slide."""
+    marked = {line.get_text().rstrip() for line in figure.select(".hll")}
+    code = figure.select("pre")[0].get_text().rstrip()
+    is_long = code.count("\n") >= MOST_CODE_LINES
+    functions = _PARAMETERS.sub(r"\1...):", code).split("\n\n\n") if is_long else [code]
+    for lines in (part for function in functions for part in _screenfuls(function)):
+        numbers = [n for n, line in enumerate(lines, start=1) if line in marked]
+        formatter = HtmlFormatter(hl_lines=numbers, cssclass="ck-code")
+        html = highlight("\n".join(lines), PythonLexer(stripnl=False), formatter)
+        piece = copy.copy(figure)
+        piece.select(".ck-code")[0].replace_with(BeautifulSoup(html, "html.parser"))
+        yield str(piece)
+
+
+def _screenfuls(code: str) -> list[list[str]]:
+    lines = code.splitlines()
+    return [lines[share] for share in _shares(len(lines), MOST_LISTING_LINES)]
+
+
+def _shares(count: int, most: int) -> list[slice]:
+    """Divide rows or lines evenly among as few slides as can hold them.
+
+    >>> _shares(10, most=9)
+    [slice(0, 5, None), slice(5, 10, None)]
+    """
+    slides = max(1, math.ceil(count / most))
+    return [slice(count * n // slides, count * (n + 1) // slides) for n in range(slides)]
 
 
 def _presses(player: str) -> str:
