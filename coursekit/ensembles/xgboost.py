@@ -7,6 +7,7 @@ for the trees. The loop that grows one tree is `coursekit.trees.histogram.grower
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from coursekit.ensembles.boosting_checks import checked
 from coursekit.ensembles.gradient_boosting import FittedTrees
 from coursekit.ensembles.sampling import Subsample
 from coursekit.losses import CrossEntropy, Logistic, Loss, Squared
-from coursekit.trees.histogram.grower import HistogramGrower
+from coursekit.trees.histogram.grower import GrownTree, HistogramGrower
 
 BUILT_IN = (Squared, Logistic, CrossEntropy)
 
@@ -39,12 +40,24 @@ def fit_trees(
     map_: Callable = map,
 ) -> FittedTrees:
     """Grow a tree for each column of g and h. `map_` may share the columns among threads."""
-    columns_of_g = np.multiply(np.atleast_2d(g.T), sample.weights, order="C")
-    columns_of_h = np.multiply(np.atleast_2d(h.T), sample.weights, order="C")
-    tasks = list(zip(columns_of_g, columns_of_h, repeat(sample.rows), excluded))
+    if (sample.weights != 1).any():
+        g, h = (g.T * sample.weights).T, (h.T * sample.weights).T
+    columns = (np.ascontiguousarray(np.atleast_2d(each.T)) for each in (g, h))
+    tasks = list(zip(*columns, repeat(sample.rows), excluded))
     grown, outputs = zip(*map_(lambda task: grower.grow(*task), tasks), strict=True)
-    trees = tuple(each.tree for each in grown)
-    return FittedTrees(trees, np.array(outputs).T.reshape(g.shape), details=grown)
+    return FittedTrees(
+        trees=tuple(each.tree for each in grown),
+        outputs=outputs[0] if g.ndim == 1 else np.array(outputs).T,
+        details=RoundDetails(g, h, grown),
+    )
+
+
+class RoundDetails(NamedTuple):
+    """The weighted derivatives of one round, and how each of its trees grew."""
+
+    g: np.ndarray
+    h: np.ndarray
+    grown: tuple[GrownTree, ...]
 
 
 def draw_excluded_features(

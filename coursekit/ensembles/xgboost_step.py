@@ -42,10 +42,8 @@ class XGBoostStep(BoostingStep):
 
     @classmethod
     def of_round(cls, done: Round, loss: Loss, y: np.ndarray, weights: np.ndarray) -> Self:
-        """The step for a round whose `details` are its grown trees."""
-        grown, shape = done.details, done.scores.shape
-        g = np.array([each.g for each in grown]).T.reshape(shape)
-        h = np.array([each.h for each in grown]).T.reshape(shape)
+        """The step for a round whose trees came from `fit_trees`."""
+        g, h, grown = done.details.g, done.details.h, done.details.grown
         loss_after = partial(mean_loss, loss, y, done.scores, weights)
         return cls(done.number, done.trees, g, h, done.scores, grown, loss_after)
 

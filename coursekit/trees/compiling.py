@@ -17,4 +17,5 @@ kernel: Any = partial(compiled, **OPTIONS)
 # copies it into its caller. When Python calls it, it runs as plain Python.
 inlined = jitable(forceinline=True, **OPTIONS)
 # A long part with one caller. It is pasted there before it is compiled, so it is optimised once.
+# When Python calls it, to list the candidates of a node, it is compiled by itself.
 pasted = compiled(inline="always", **OPTIONS)

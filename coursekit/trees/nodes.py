@@ -60,7 +60,7 @@ def partition(items: np.ndarray, is_left: np.ndarray, spare: np.ndarray) -> int:
         item = items[k]
         # Writing to both sides is faster than a branch that the processor cannot predict.
         items[np.uint64(n_left)] = spare[np.uint64(n_right)] = item
-        left = np.int64(is_left[row_of(item)])
+        left: Any = np.int64(is_left[row_of(item)])
         n_left, n_right = n_left + left, n_right + 1 - left
     right = items[n_left:]
     for k in range(n_right):

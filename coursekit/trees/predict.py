@@ -2,16 +2,11 @@
 
 import numpy as np
 
-from coursekit.trees.compiling import inlined, kernel
+from coursekit.trees.compiling import kernel
 
 LEAF = -1
-BLOCK_SIZE = 256  # rows that go down the tree together
-
-
-@inlined
-def goes_left(x: float, threshold: float, missing_left: bool) -> bool:
-    """The question that a node asks. Only NaN differs from itself."""
-    return (x <= threshold) | ((x != x) & missing_left)
+BLOCK_SIZE = 128  # rows that go down the tree together
+LEVELS = 3  # how far they go before those that have reached a leaf are taken out
 
 
 @kernel
@@ -21,29 +16,34 @@ def traverse(
     threshold: np.ndarray,
     missing_left: np.ndarray,
     left: np.ndarray,
-    nodes: np.ndarray,
-    active: np.ndarray,
+    leaves: np.ndarray,
+    block: np.ndarray,
 ) -> None:
-    """Write the leaf of each row of X into `nodes`. `active` has space for one block of rows.
+    """Write the leaf of each row of X into `leaves`. `block` is space for rows and their nodes.
 
     A block goes down one level at a time, so the processor can work on several rows at once.
     """
-    for start in range(0, len(X), len(active)):
-        n_active = min(len(active), len(X) - start)
+    rows, nodes = block[0], block[1]
+    for start in range(0, len(X), len(rows)):
+        n_active = min(len(rows), len(X) - start)
         for k in range(n_active):
-            active[k], nodes[np.uint64(start + k)] = start + k, 0
-        while n_active and feature[0] != LEAF:
-            n_still_active = 0
+            rows[k], nodes[k] = start + k, 0
+        while n_active:
+            for _ in range(min(LEVELS, len(left) // 2)):
+                for k in range(n_active):
+                    node = nodes[k]
+                    x = X[rows[k], np.uint32(max(feature[node], 0))]
+                    # Children come after their parent, so `max` only keeps a row at its leaf.
+                    if np.isnan(x):
+                        nodes[k] = max(np.int64(node), left[node] + 1 - missing_left[node])
+                    else:
+                        nodes[k] = max(np.int64(node), left[node] + (x > threshold[node]))
+            n_kept = 0
             for k in range(n_active):
-                row = active[k]
-                node = nodes[row]
-                x = X[row, np.uint32(feature[node])]
-                child = np.uint32(
-                    left[node] + 1 - goes_left(x, threshold[node], missing_left[node])
-                )
-                nodes[row], active[np.uint64(n_still_active)] = child, row
-                n_still_active += feature[child] != LEAF
-            n_active = n_still_active
+                row, node = rows[k], nodes[k]
+                leaves[row], rows[np.uint64(n_kept)], nodes[np.uint64(n_kept)] = node, row, node
+                n_kept += left[node] > np.int64(node)
+            n_active = n_kept
 
 
 @kernel

@@ -80,12 +80,15 @@ class Replay:
                 rising, falling = list_pair(root, index, table, work)
                 entries = falling if is_falling(index) else rising
                 sweep(entries, value, root.impurity, params.criterion, work)
+                root.best_feature, root.best_list = feature, index
                 for k in range(*allowed_splits(root, entries, params, work)):
-                    if work.gains[k] != NO_SPLIT:
-                        root.best_feature, root.best_list, root.n_moved = feature, index, k + 1
+                    root["n_moved"], gain = k + 1, work.gains[k]
+                    if gain != NO_SPLIT:
                         set_rule(root, rising, falling, table)
-                        if root.threshold > -np.inf:  # or it is the split at +∞, with sides swapped
-                            found[feature, root.threshold, bool(root.missing_left)] = work.gains[k]
+                        if root["threshold"] > -np.inf:  # or it is the split at +∞, sides swapped
+                            found[feature, root["threshold"].item(), bool(root["missing_left"])] = (
+                                gain
+                            )
         columns = [("feature", "i8"), ("threshold", "f8"), ("missing_left", "?"), ("gain", "f8")]
         splits = np.array([(*rule, found[rule]) for rule in sorted(found)], columns)
         return Candidates(**{name: splits[name] for name, _ in columns})

@@ -44,7 +44,7 @@ class Tree:
     missing_left : ndarray of shape (n_nodes,)
         Whether an example whose feature is missing goes to the left child.
     left : ndarray of shape (n_nodes,)
-        The left child, or −1 at a leaf. The right child is `left + 1`.
+        The left child, or −1 at a leaf. The right child is `left + 1`. Both come after the node.
     value : ndarray of shape (n_nodes, n_outputs)
         What the node predicts as a leaf.
     weight : ndarray of shape (n_nodes,), optional
@@ -133,8 +133,8 @@ class Tree:
         return self._leaves(_table(X, self.n_columns)).astype(np.int64)
 
     def _leaves(self, X: np.ndarray) -> np.ndarray:
-        leaves, active = np.empty(len(X), np.uint32), np.empty(BLOCK_SIZE, np.uint32)
-        traverse(X, self.feature, self.threshold, self.missing_left, self.left, leaves, active)
+        leaves, block = np.empty(len(X), np.uint32), np.empty((2, BLOCK_SIZE), np.uint32)
+        traverse(X, self.feature, self.threshold, self.missing_left, self.left, leaves, block)
         return leaves
 
     def predict(self, X: np.ndarray) -> np.ndarray:

@@ -67,8 +67,9 @@ class TreeGrower:
 
     def __init__(self, X: np.ndarray, n_classes: int = 0, **parameters: Any) -> None:
         self.X, self.n_classes = np.require(X, np.float64, ["C", "W"]), n_classes
-        self.params = check_params(*self.X.shape, n_classes, **parameters)
-        self.draws_features = self.params.max_features < self.X.shape[1]
+        n_rows, n_features = self.X.shape
+        self.params = check_params(n_rows, n_features, n_classes, **parameters)
+        self.draws_features = self.params.max_features < n_features
         self.table = sort_table(self.X)
         self._idle: list[Workspace] = []
 

@@ -149,7 +149,7 @@ def list_pair(
     return entries[start:middle], entries[middle:stop]
 
 
-@inlined
+@pasted
 def set_rule(node: Any, rising: np.ndarray, falling: np.ndarray, table: SortedTable) -> int:
     """Turn the node's best split into a feature and a threshold. Return how many rows go left."""
     node.feature, n_rows = node.best_feature, node.stop - node.start

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coursekit.penalties import soft_threshold
-from coursekit.trees.compiling import inlined
+from coursekit.trees.compiling import inlined, pasted
 
 NOT_ALLOWED = -1e300  # in place of the gain of a candidate that may not be taken
 
@@ -50,7 +50,7 @@ def split_gain(
     return left + right - leaf_score(G, H, reg_lambda, reg_alpha) - gamma
 
 
-@inlined
+@pasted
 def scan(
     G_left: np.ndarray,
     H_left: np.ndarray,

@@ -119,12 +119,15 @@ class HistogramGrower:
         return GrownTree(tree, nodes, table, params, g, h, rows, excluded), outputs
 
 
+@kernel
 def start_root(work: Workspace, g: np.ndarray, h: np.ndarray, rows: np.ndarray) -> None:
     """Make the tree in the workspace a single leaf, which holds these rows."""
-    work.rows[: len(rows)], work.stack[0], root = rows, 0, work.nodes[0]
+    for k in range(len(rows)):
+        work.rows[k] = rows[k]
+    root = work.nodes[0]
     start_leaf(root, 0, 0, len(rows))
-    root["G"], root["weight"] = round_to_grid(g, work.g), round_to_grid(h, work.h)
-    root["reads_rows"] = True
+    root.G, root.weight = round_to_grid(g, work.g), round_to_grid(h, work.h)
+    root.reads_rows, work.stack[0] = True, 0
 
 
 @kernel

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from coursekit.trees.compiling import inlined, kernel
+from coursekit.trees.compiling import inlined, kernel, pasted
 from coursekit.trees.histogram.binning import NO_BIN, BinnedTable
 from coursekit.trees.nodes import record_dtype, row_of
 
-SUMS = record_dtype(G="f8", H="f8")  # of one row, or of one slot of a histogram
+SUMS = record_dtype(G="f8", H="f8")  # one slot of a histogram
 
 
 @kernel(fastmath={"reassoc"})
@@ -45,7 +45,7 @@ def build_histogram(
             sums.H += h_row
 
 
-@inlined
+@pasted
 def sum_from_left(
     features: np.ndarray,
     histogram: np.ndarray,

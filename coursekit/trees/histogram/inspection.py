@@ -122,29 +122,27 @@ def list_candidates(grown: GrownTree, node: int, feature: int | None = None) -> 
         check_number("feature", feature, at_least=0, below=len(table.features), whole=True)
         shown &= candidates["feature"] == feature
 
-    def describe(c: int) -> Split:
-        taken = bool(parent.left != LEAF and c == parent.candidate)
-        with np.errstate(divide="ignore", invalid="ignore"):  # H + λ may be 0 where not allowed
-            gain = split_gain(
-                G_left[c], H_left[c], G, H, params.reg_lambda, params.gamma, params.reg_alpha
-            )
-        return Split(
-            node=int(node),
-            feature=int(candidates[c].feature),
-            threshold=float(candidates[c].threshold),
-            missing_left=bool(
-                grown.tree.missing_left[node] if taken else candidates[c].missing_left
-            ),
-            gain=float(gain),
-            G_left=float(G_left[c]),
-            H_left=float(H_left[c]),
-            G_right=float(G - G_left[c]),
-            H_right=float(H - H_left[c]),
-            allowed=bool(allowed[c]),
-            taken=taken,
-        )
-
-    return [describe(c) for c in np.flatnonzero(shown).tolist()]
+    c = np.flatnonzero(shown)
+    G_left, H_left, taken = G_left[c], H_left[c], (c == parent.candidate) & (parent.left != LEAF)
+    penalties = params.reg_lambda, params.gamma, params.reg_alpha
+    with np.errstate(divide="ignore", invalid="ignore"):  # H + λ may be 0 where not allowed
+        gain = [split_gain(*left, G, H, *penalties) for left in zip(G_left, H_left, strict=True)]
+    columns = {
+        "feature": candidates["feature"][c],
+        "threshold": candidates["threshold"][c],
+        "missing_left": np.where(
+            taken, grown.tree.missing_left[node], candidates["missing_left"][c]
+        ),
+        "gain": np.array(gain),
+        "G_left": G_left,
+        "H_left": H_left,
+        "G_right": G - G_left,
+        "H_right": H - H_left,
+        "allowed": allowed[c],
+        "taken": taken,
+    }
+    table_rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+    return [Split(int(node), **dict(zip(columns, row, strict=True))) for row in table_rows]
 
 
 def _left_sums(
