@@ -23,6 +23,7 @@ from coursekit.site.repository import find_repository
 from coursekit.site.search import write_index
 from coursekit.site.slides.decks import deck_of, write_decks
 from coursekit.site.tailoring import UnlinkOmittedPages, name_landing_page
+from coursekit.site.view_index import ViewIndex
 from coursekit.viz.grid import LIVE_LINK
 from coursekit.viz.page import STATIC
 
@@ -49,6 +50,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("build-finished", remove_old_pages)
     app.connect("build-finished", write_from_pages)
     app.add_directive("chapter-references", ChapterReferences)
+    app.add_directive("view-index", ViewIndex)
     app.add_css_file("figures.css")
     app.add_css_file("book.css")
     app.add_js_file("player.js", loading_method="defer")
