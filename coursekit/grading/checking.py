@@ -1,6 +1,8 @@
 """The public tests, for students: in a notebook's check cell, or on a saved file."""
 
 import secrets
+import shutil
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -21,12 +23,22 @@ def _numbers(assignment: Assignment, cells: list[Cell]) -> dict[str, Any]:
     return printed_numbers(shipped) | printed_numbers(cells)
 
 
+def _bring_data(assignment: Assignment) -> None:
+    """A notebook that was downloaded alone still reads `data/`. No file there is replaced."""
+    for source in filter(Path.is_file, assignment.data.rglob("*")):
+        if not (copy := source.relative_to(assignment.folder)).exists():
+            with suppress(OSError):  # the cell that reads it will then name the missing file
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(source, copy)
+
+
 class Check:
     """The `check` of the notebook whose variables are `namespace`."""
 
     def __init__(self, assignment_name: str, namespace: dict[str, Any]) -> None:
         self._assignment = find_assignment(assignment_name)  # now, before any cell changes folder
         self._namespace = namespace
+        _bring_data(self._assignment)
         self.arguments: tuple[Any, ...] = ()  # of the last failing call that was too long to print
         with_suite(self._assignment, lambda suite: None, hidden=False)  # the first check is quicker
 

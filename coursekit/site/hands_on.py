@@ -60,8 +60,7 @@ def _ways_to_open(app: Sphinx, link: nodes.Element, file: Path) -> tuple[nodes.N
         plain.source, plain.line = link.source, link.line
         return plain, []
     handout = Handout.read(folder)
-    for path in (folder / SETTINGS, *(folder / name for name in handout.data)):
-        app.env.note_dependency(str(path))  # the links hold its name
+    app.env.note_dependency(str(folder / SETTINGS))  # the links hold its name
     app.env.metadata[app.env.docname].setdefault("assignments", []).append(file.parent)
     address = _address(app, f"{HANDOUTS}/{quote(handout.download_name)}")
     download = nodes.raw("", f'<a href="{address}" download>download it</a>', format="html")

@@ -127,7 +127,7 @@ def test_from_the_chapter_to_a_mark(course, site, visit, tmp_path):
 
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
-    assert download.value.suggested_filename == f"{NAME}.ipynb"
+    assert download.value.suggested_filename == f"{NAME}_exercise.ipynb"
     download.value.save_as(tmp_path / "papers/ada.ipynb")
     coursekit("grade", NAME, tmp_path / "papers", "--out", tmp_path / "results")
     with (tmp_path / "results/grades.csv").open(encoding="utf-8-sig") as file:
@@ -165,7 +165,7 @@ def test_a_build_without_npm_leaves_python_to_pyodides_distribution(tmp_path, mo
     build_lite(tmp_path / "lite", [Handout.read(bundled_course() / "exercises" / NAME)], {})
     assert PYODIDE_CDN_URL in capsys.readouterr().out
     assert "pyodideUrl" not in (tmp_path / "lite/jupyter-lite.json").read_text(encoding="utf-8")
-    assert (tmp_path / f"lite/files/{NAME}.ipynb").is_file()
+    assert (tmp_path / f"lite/files/{NAME}/exercise.ipynb").is_file()
 
 
 def test_only_the_blank_copy_of_a_linked_assignment_is_published(course):
@@ -196,3 +196,5 @@ def test_the_line_for_colab_installs_the_package_and_its_checks(course, site, vi
     result = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True)
     assert b"PASSED" in result.stdout, result.stderr
     assert str(tmp_path).encode() in result.stdout
+    data = "data/diabetes.csv"  # only the notebook was downloaded, and it reads this file
+    assert (tmp_path / data).read_bytes() == (course / "exercises" / NAME / data).read_bytes()

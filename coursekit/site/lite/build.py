@@ -43,7 +43,7 @@ def build_lite(target: Path, handouts: Sequence[Handout], notebooks: Mapping[str
     """Write the site in `target`, unless the one that is there was made from the same files."""
     installed = {path: data for each in handouts for path, data in each.installed_files().items()}
     served = {WHEEL: wheel_bytes(installed)}
-    served |= {f"{HANDOUTS}/{each.download_name}": each.download() for each in handouts}
+    served |= {f"{HANDOUTS}/{each.download_name}": each.notebook for each in handouts}
     contents = {path: data for each in handouts for path, data in each.browser_files().items()}
     contents |= notebooks
     runtime = local_runtime()

@@ -10,7 +10,6 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from coursekit.grading.assignment import load_assignment
 from coursekit.grading.classroom.release import public_files
 from coursekit.grading.handout import handout_cells, notebook_text
-from coursekit.site.lite.wheel import zip_bytes
 
 TRY_IT = "try-it"  # the tag of a chapter's cells, and the folder of the notebooks made from them
 _KERNEL = {"display_name": "Python (Pyodide)", "language": "python", "name": "python"}
@@ -41,23 +40,13 @@ class Handout:
         return cls(assignment.name, notebook, public_files(assignment))
 
     @property
-    def data(self) -> dict[str, bytes]:
-        return {path: content for path, content in self.others.items() if path.startswith("data/")}
-
-    @property
     def path(self) -> str:
         """Where JupyterLite keeps it. A student's saved work is found by this path."""
-        # A download is named after the whole path, so only data are a reason for a folder.
-        return f"{self.name}/{self.name}.ipynb" if self.data else f"{self.name}.ipynb"
+        return f"{self.name}/exercise.ipynb"  # it is downloaded as NAME_exercise.ipynb
 
     @property
     def download_name(self) -> str:
-        return f"{self.name}.zip" if self.data else f"{self.name}.ipynb"
-
-    def download(self) -> bytes:
-        """The notebook, in a zip with its data if it has any."""
-        files = {f"{self.name}.ipynb": self.notebook, **self.data}
-        return zip_bytes(files) if self.data else self.notebook
+        return f"{self.name}.ipynb"
 
     def installed_files(self) -> dict[str, bytes]:
         """`check` finds its tests in the wheel, so each publication of the site renews them."""
@@ -66,7 +55,11 @@ class Handout:
 
     def browser_files(self) -> dict[str, bytes]:
         cells = nbformat.reads(self.notebook.decode(), as_version=4).cells
-        data = {f"{self.name}/{path}": content for path, content in self.data.items()}
+        data = {
+            f"{self.name}/{path}": content
+            for path, content in self.others.items()
+            if path.startswith("data/")
+        }
         return {self.path: _for_the_browser(cells, ", which is the file to hand in"), **data}
 
 
