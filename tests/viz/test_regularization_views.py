@@ -27,10 +27,10 @@ def test_the_ball_and_the_contour_both_pass_through_the_solution(data, ratio):
     assert np.allclose([np.var(y - X @ a) for a in contour], np.var(y - X @ coef))
 
 
-def test_a_selected_feature_pulls_exactly_as_hard_as_the_strength(data):
+def test_a_selected_features_covariance_with_the_residuals_equals_the_strength(data):
     run = trace(regularization_path(*data, strengths=[0.05]))
     ax, side = Figure().subplots(2)
-    regularization.path(run, *data, pulls=True).frame(0, ax, side)
+    regularization.path(run, *data, covariances=True).frame(0, ax, side)
     assert np.allclose([bar.get_xdata()[1] for bar in side.lines], [1, -1])
 
 

@@ -1,4 +1,4 @@
-"""A regression line with its residuals, and how well a regression carries over to new rows."""
+"""A regression line with its residuals, and how well a regression generalises to new examples."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -20,12 +20,12 @@ def formula(slope: float, intercept: float) -> str:
     >>> formula(0.7, -2)
     's(x) = 0.7x − 2'
     """
-    slope, intercept = round(slope, 12), round(intercept, 12)  # rounding error is no news
+    slope, intercept = round(slope, 12), round(intercept, 12)  # hides rounding errors
     return f"s(x) = {number(slope)}x {'−' if intercept < 0 else '+'} {number(abs(intercept))}"
 
 
 def scatter(ax: Axes, x: np.ndarray, y: np.ndarray, labels: Sequence[str], size: float = 5) -> None:
-    """Draw the rows, with a legend for what `residuals` will add to them."""
+    """Draw the examples, with a legend for what `residuals` will add to them."""
     ax.plot(x, y, "o", color=INK, markersize=size)
     ax.plot([], [], color=BLUE, label="model")
     ax.plot([], [], color=ORANGE, label="residuals")
@@ -36,7 +36,7 @@ def scatter(ax: Axes, x: np.ndarray, y: np.ndarray, labels: Sequence[str], size:
 def residuals(
     ax: Axes, x: np.ndarray, y: np.ndarray, slope: float, intercept: float, squares: bool = False
 ) -> None:
-    """Draw a line, and each row's residual as a stick from it. `squares` suits equal scales."""
+    """Draw a line, and each residual as a vertical segment. `squares` suits equal scales."""
     ends = np.array(ax.get_xlim())
     ax.plot(ends, slope * ends + intercept, color=BLUE)
     scores = slope * x + intercept
@@ -79,20 +79,20 @@ def fitting(
 
 
 def generalisation(
-    settings: ArrayLike,
+    values: ArrayLike,
     sets: Mapping[str, tuple[ArrayLike, Sequence[np.ndarray]]],
     label: str,
     log: bool = False,
     still: int = -1,
     symbol: str = "",
 ) -> View:
-    """Predictions against targets, beside their root mean squared error, as a setting varies.
+    """Predictions against targets, beside their RMSE, as a hyperparameter varies.
 
     `sets` gives, for a name such as "training", the targets and their predictions under each of
-    the `settings`. The first panel draws at most 80 rows of a set; the errors use them all.
-    Captions call the setting by its `symbol`, if it has one.
+    its `values`. The first panel draws at most 80 examples of a set, and the errors use them all.
+    Captions call the hyperparameter by its `symbol`, if it has one.
     """
-    values = np.asarray(settings)
+    values = np.asarray(values)
     pairs = [(np.asarray(y), np.asarray(predictions)) for y, predictions in sets.values()]
     errors = np.array([np.sqrt(np.mean((y - scores) ** 2, axis=1)) for y, scores in pairs])
     low, high = min(y.min() for y, _ in pairs), max(y.max() for y, _ in pairs)
@@ -120,5 +120,5 @@ def generalisation(
         found = [f"{number(errors[k, i])} on the {name} set" for k, name in enumerate(sets)]
         return f"With {symbol or label} = {number(values[i])}, the RMSE is {' and '.join(found)}."
 
-    alt = f"Predictions against targets, and the error on each set of rows as {label} varies."
+    alt = f"Predictions against targets, and the error on each set of examples as {label} varies."
     return View(background, frame, len(values), alt, panels=2, still=still)

@@ -66,10 +66,11 @@ def ball(
         ax.plot(*coef, "o", color=INK, markersize=7)
         text = f"At λ = {number(run[i].strength)} the minimum is {number(coef, 2)}."
         if not coef.any():
-            return f"{text} The ball has shrunk to a point."
+            return f"{text} Both coefficients are zero."
         if coef.all():
-            return f"{text} Both features are in use."
-        return f"{text} The contour touches a corner, and {names[np.abs(coef).argmin()]} is out."
+            return f"{text} Neither coefficient is zero."
+        unused = names[np.abs(coef).argmin()]
+        return f"{text} The contour touches a corner, where the coefficient of {unused} is zero."
 
     alt = "An ellipse of equal loss touches the region of equal or smaller penalty at one point."
     return View(background, frame, len(run), alt, size=(5.0, 3.8), still=still)
@@ -79,22 +80,22 @@ def path(
     run: Trace,
     X: Any,
     y: ArrayLike,
-    pulls: bool = False,
+    covariances: bool = False,
     frames: Sequence[int] | None = None,
     still: int = -1,
 ) -> View:
     """A `regularization_path`: every coefficient against λ, beside their values as bars.
 
-    With `pulls`, the bars show instead how hard the loss pulls on each coefficient, as a share of
-    λ. `frames` are positions in the run: by default, a few steps and each one at which a feature
-    enters or leaves.
+    With `covariances`, the bars show instead each feature's covariance with the residuals, divided
+    by λ. `frames` are positions in the run: by default, a few steps and each one at which a
+    feature enters or leaves.
     """
     names, strengths, coefs = _names(X), run["strength"], run["coef"]
     colours = [COLOURS[j % len(COLOURS)] for j in range(len(names))]
     shown = _eventful(run) if frames is None else frames
     centred = _centred(X)
     bars = coefs
-    if pulls:
+    if covariances:
         bars = (_centred(y) - coefs @ centred.T) @ centred / len(centred) / strengths[:, None]
 
     def background(ax: Axes, side: Axes) -> None:
@@ -104,11 +105,11 @@ def path(
             ax.plot(strengths, column, color=colour, alpha=0.25, linewidth=1)
         reach = 1.1 * (np.abs(bars).max() or 1)
         side.set(xlim=(-reach, reach), ylim=(len(names) - 0.4, -0.6))
-        side.set(xlabel="pull ÷ λ" if pulls else "coefficient")
+        side.set(xlabel="covariance with the residuals ÷ λ" if covariances else "coefficient")
         side.set_yticks(range(len(names)), [literal(name) for name in names])
         for label, colour in zip(side.get_yticklabels(), colours, strict=True):
             label.set(color=colour, fontweight="bold")
-        for edge in (-1, 1) if pulls else (0,):
+        for edge in (-1, 1) if covariances else (0,):
             side.axvline(edge, color=GREY, linewidth=1, linestyle="--")
 
     def frame(i: int, ax: Axes, side: Axes) -> str:
@@ -133,7 +134,7 @@ def cross_validation(strengths: ArrayLike, errors: ArrayLike, ylabel: str) -> Vi
 
     def background(blocks: Axes, ax: Axes) -> None:
         blocks.set(xlim=(0.4, n_folds + 0.6), ylim=(n_folds + 0.6, 0.4))
-        blocks.set(xlabel="fold of the rows", ylabel="round")
+        blocks.set(xlabel="fold", ylabel="split")
         blocks.set(xticks=range(1, n_folds + 1), yticks=range(1, n_folds + 1))
         blocks.plot([], [], "s", color=BLUE, label="training")
         blocks.plot([], [], "s", color=ORANGE, label="validation")
@@ -155,7 +156,11 @@ def cross_validation(strengths: ArrayLike, errors: ArrayLike, ylabel: str) -> Vi
         if i == n_folds:
             ax.plot(grid, curve, color=INK)
         ax.plot(grid[curve.argmin()], curve.min(), "o", color=INK)
-        which = f"On fold {i + 1}, held out," if i < n_folds else "Averaged over the folds,"
+        which = (
+            f"With fold {i + 1} as the validation set,"
+            if i < n_folds
+            else "Averaged over the folds,"
+        )
         lowest = f"{number(curve.min())}, at λ = {number(grid[curve.argmin()], 2)}"
         return f"{which} the lowest error is {lowest}."
 
@@ -194,5 +199,5 @@ def _path_caption(step: Any, names: list[str]) -> str:
             text += f" {verb}: {', '.join(names[j] for j in columns)}."
     if step.coef.any():
         j = np.abs(step.coef).argmax()
-        text += f" The largest coefficient in size is that of {names[j]}, {number(step.coef[j])}."
+        text += f" The coefficient furthest from 0 is that of {names[j]}, {number(step.coef[j])}."
     return text
