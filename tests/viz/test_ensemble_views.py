@@ -1,9 +1,11 @@
 """The captions of the views of trees, stacks and bags, against numbers worked by hand."""
 
 import numpy as np
+from matplotlib.figure import Figure
 from sklearn.dummy import DummyRegressor
 
 from coursekit import BaggingRegressor, DecisionTreeClassifier, StackingRegressor, trace
+from coursekit.trees import cost_complexity_pruning
 from coursekit.viz.canvas import Canvas
 from coursekit.viz.views import bagging, stacking, tree_growth
 
@@ -18,13 +20,32 @@ def caption(view, frame):
 def test_the_search_ends_on_the_split_that_the_tree_made():
     step = trace(DecisionTreeClassifier().steps(X, y))[2]
     text = caption(tree_growth.split_search(step, X, y), -1)
-    assert "The best is x₂ ≤ 5." in text and "from 0.32 to 0, a gain of 0.32" in text
+    assert "splits is x₂ ≤ 5." in text and "from 0.32 to 0, a gain of 0.32" in text
 
 
-def test_growth_counts_the_mistakes_of_each_stage():
+def test_growth_counts_the_misclassified_examples_of_each_stage():
     view = tree_growth.growth(trace(DecisionTreeClassifier().steps(X, y)), X, y)
-    for frame, words in enumerate(["4 mistakes", "1 mistake.", "0 mistakes"]):
-        assert words in caption(view, frame)
+    for frame, words in enumerate(["4 examples.", "1 example.", "0 examples."]):
+        assert caption(view, frame).endswith(f"misclassifies {words}")
+
+
+def test_growth_rounds_its_thresholds():
+    points = -X / 7 - 1 / 3
+    view = tree_growth.growth(trace(DecisionTreeClassifier().steps(points, y)), points, y)
+    assert "x₁ ≤ −0.8333 in" in caption(view, 1)
+
+
+def test_pruning_draws_the_tree_that_is_left():
+    run = trace(cost_complexity_pruning(DecisionTreeClassifier().fit(X, y).tree_))
+    view = tree_growth.pruning(run, X, y)
+    assert caption(view, 1) == (
+        "At α = 0.2, a branch of 2 leaves becomes one leaf. Now |T| = 2 and R(T) = 0.2. "
+        "The tree misclassifies 1 example."
+    )
+    for frame, n_questions in enumerate([2, 1, 0]):
+        ax, diagram = Figure().subplots(2)
+        view.frame(frame, ax, diagram)
+        assert sum("≤" in text.get_text() for text in diagram.texts) == n_questions
 
 
 def test_a_blend_rests_on_its_best_weight():

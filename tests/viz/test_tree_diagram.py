@@ -52,5 +52,5 @@ def test_a_single_leaf_and_a_cut_tree_say_what_they_are(model):
 def test_what_is_not_one_fitted_tree_is_refused():
     with pytest.raises(NotFittedError):
         show(DecisionTreeClassifier())
-    with pytest.raises(TypeError, match="one of its members"):
+    with pytest.raises(TypeError, match="one of its base learners"):
         show(RandomForestClassifier())

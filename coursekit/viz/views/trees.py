@@ -33,7 +33,7 @@ def show(
     if not isinstance(model, Tree) and not hasattr(type(model), "tree_"):
         raise TypeError(
             f"show takes one of coursekit's decision trees or a Tree, not a {type(model).__name__}."
-            " For an ensemble, pass one of its members."
+            " For an ensemble, pass one of its base learners."
         )
     tree = model if isinstance(model, Tree) else model.tree_
     features = getattr(model, "feature_names_in_", None) if feature_names is None else feature_names
@@ -43,7 +43,7 @@ def show(
     depth = min(tree.depth, max_depth)
     caption = "One leaf." if tree.n_nodes == 1 else f"A tree of {tree.n_leaves:,} leaves."
     if classes is not None and tree.weight is not None:
-        caption += " A leaf shows its class, and how much of its training data agrees."
+        caption += " A leaf shows its class, and the fraction of its examples in that class."
     if depth < tree.depth:
         caption += f" The first {count(depth, 'level')} of {tree.depth}: ⋮ marks a hidden subtree."
 
