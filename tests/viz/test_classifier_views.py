@@ -33,7 +33,22 @@ def test_captions_count_a_zero_score_as_positive_and_measure_the_band():
     run = trace(model.steps(X, y))
     assert "2 mistakes" in Canvas(surrogates.training(run, X, y, Hinge())).frame(0)[1]
     caption = Canvas(surrogates.band([model], X, y)).frame(0)[1]
-    assert "is 2 wide" in caption and "2 ringed rows" in caption
+    assert "is 2 wide" in caption and "2 circled examples" in caption
+
+
+@pytest.mark.parametrize(("penalty", "start"), [("auto", "With λ = 0.25, the"), (None, "The band")])
+def test_the_band_names_the_strength_that_was_used(penalty, start):
+    X, y = np.array([[-1.0, 0], [-3, 1], [1, 0], [2, 2]]), [0, 0, 1, 1]
+    model = LinearClassifier("hinge", penalty).fit(X, y)
+    assert Canvas(surrogates.band([model], X, y)).frame(0)[1].startswith(start)
+
+
+def test_an_unfinished_perceptron_run_ends_by_naming_its_best_model():
+    X, y = np.array([[1.0, 0], [2, 0], [3, 0]]), [1, 0, 1]
+    with pytest.warns(match="not separated"):
+        run = trace(Perceptron(max_iter=1, shuffle=False).steps(X, y))
+    caption = Canvas(hyperplanes.perceptron(run[:2], X, y)).frame(1)[1]
+    assert caption.endswith("2 examples. The best one, after update 0, misclassified 1.")
 
 
 def test_data_that_cannot_be_drawn_is_refused():

@@ -42,7 +42,7 @@ def test_the_perceptron_gives_the_score_before_and_after():
     X, y = [(1, -2), (0, 2), (3, 2)], ["yes", "no", "yes"]
     text = captions(hyperplanes.perceptron(trace(Perceptron(shuffle=False).steps(X, y)), X, y))
     assert "(3, 2) is positive but scored −5" in text[2] and "now scores 9" in text[2]
-    assert "0 rows wrong" in text[-1]
+    assert text[-1].endswith("misclassifies 0 examples.")
 
 
 @pytest.mark.parametrize(("row", "ending"), [((1, 2), "are 2 apart"), ((1, 0), "hulls meet")])

@@ -24,7 +24,7 @@ from coursekit.viz.view import View
 
 
 def labelled_plane(ax: Axes, X: Any, y: Any, margin: float = 0.15) -> None:
-    """Rows by class, with one scale on both axes so that right angles look right."""
+    """Examples by class, with one scale on both axes so that right angles look right."""
     classes_in_plane(ax, X, y, margin)
     ax.set_aspect("equal")
 
@@ -38,12 +38,12 @@ def boundary(ax: Axes, a: Any, b: float, **style: Any) -> None:
 
 
 def linear_regions(ax: Axes, coef: np.ndarray, intercept: np.ndarray) -> None:
-    """Tint the plane by winner, given a row of `coef` for each class. Ties go to the first."""
+    """Tint each point by its class of highest score. Ties go to the first class."""
     for k in range(len(coef)):
         corners = ax.viewLim.corners()[[0, 1, 3, 2]]
-        for rival in range(len(coef)):
-            lead = corners @ (coef[k] - coef[rival]) + intercept[k] - intercept[rival]
-            corners = _clip(corners, lead) if lead.any() or rival >= k else corners[:0]
+        for other in range(len(coef)):
+            excess = corners @ (coef[k] - coef[other]) + intercept[k] - intercept[other]
+            corners = _clip(corners, excess) if excess.any() or other >= k else corners[:0]
         if len(corners):
             ax.add_artist(Polygon(corners, **tint(k, alpha=0.16)))
 
@@ -65,7 +65,7 @@ def sides(ax: Axes, a: Any, b: float) -> None:
 
 
 def perceptron(run: Trace, X: Any, y: Any, margin: float = 0.15, still: int = -1) -> View:
-    """A two-class perceptron, update by update, beside the number of rows that it gets wrong."""
+    """A two-class perceptron, update by update, beside its number of training errors."""
     points, positive = np.asarray(X, dtype=float), as_signs(y) > 0
     scores = linear_score(points, run["coef"], run["intercept"]).T
     wrong = [np.sum(winning_class(score) != positive) for score in scores]
@@ -74,7 +74,7 @@ def perceptron(run: Trace, X: Any, y: Any, margin: float = 0.15, still: int = -1
     def background(ax: Axes, curve: Axes) -> None:
         labelled_plane(ax, X, y, margin)
         curve.plot(run["update"], wrong, ".-", color=GREY, linewidth=1, clip_on=False)
-        curve.set(xlabel="update", ylabel="rows misclassified", ylim=(0, 1.1 * max(wrong)))
+        curve.set(xlabel="update", ylabel="misclassified examples", ylim=(0, 1.1 * max(wrong)))
         for axis in curve.xaxis, curve.yaxis:
             whole_ticks(axis)
 
@@ -84,21 +84,24 @@ def perceptron(run: Trace, X: Any, y: Any, margin: float = 0.15, still: int = -1
         sides(ax, step.coef, step.intercept)
         curve.plot(step.update, wrong[t], "o", color=INK, clip_on=False)
         model = f"a = {number(step.coef)} and b = {number(step.intercept)}"
-        result = f"That gets {count(wrong[t], 'row')} wrong."
+        result = f"The model misclassifies {count(wrong[t], 'example')}."
+        if t + 1 == len(run) and wrong[t] > min(wrong):
+            best = run[int(np.argmin(wrong))]
+            result += f" The best one, after update {best.update}, misclassified {min(wrong)}."
         if step.row is None:
-            return f"At the start, {model}: every score is 0, which counts as positive. {result}"
-        if run[t - 1].update != step.update - 1:  # a thinned run lacks the model that erred
+            return f"At the start, {model}: every score is 0, which predicts +1. {result}"
+        if run[t - 1].update != step.update - 1:  # a thinned run lacks the previous model
             return f"Update {step.update}, epoch {step.epoch}: {model}. {result}"
         boundary(ax, run[t - 1].coef, run[t - 1].intercept, color=GREY, linestyle="--")
         rings(ax, points[step.row], 17, 2, RED)
-        side, move = ("positive", "Adding") if positive[step.row] else ("negative", "Subtracting")
+        side, verb = ("positive", "Adding") if positive[step.row] else ("negative", "Subtracting")
         return (
-            f"Update {step.update}, epoch {step.epoch}: the ringed row {number(points[step.row])} "
-            f"is {side} but scored {number(scores[t - 1, step.row])}. {move} it gives {model}, "
-            f"and it now scores {number(scores[t, step.row])}. {result}"
+            f"Update {step.update}, epoch {step.epoch}: the circled example "
+            f"{number(points[step.row])} is {side} but scored {number(scores[t - 1, step.row])}. "
+            f"{verb} it gives {model}, and it now scores {number(scores[t, step.row])}. {result}"
         )
 
-    alt = "A straight boundary jumps after each mistake, beside a count of the misclassified rows."
+    alt = "A straight boundary changes after each mistake, beside the number of training errors."
     return View(background, frame, len(shown), alt, panels=2, still=still)
 
 
@@ -109,13 +112,13 @@ def _nearest_to_centre(ax: Axes, a: Any, b: float) -> tuple[np.ndarray, np.ndarr
     return centre - (centre @ normal + b / length) * normal, normal
 
 
-def _clip(corners: np.ndarray, lead: np.ndarray) -> np.ndarray:
-    """The part of a convex polygon where a linear function, `lead` at the corners, is ≥ 0."""
+def _clip(corners: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The part of a convex polygon where a linear function is ≥ 0, given its corner `values`."""
     kept = []
     for i in range(len(corners)):
-        if (lead[i - 1] < 0) != (lead[i] < 0):
-            share = lead[i - 1] / (lead[i - 1] - lead[i])
-            kept.append(corners[i - 1] + share * (corners[i] - corners[i - 1]))
-        if lead[i] >= 0:
+        if (values[i - 1] < 0) != (values[i] < 0):
+            fraction = values[i - 1] / (values[i - 1] - values[i])
+            kept.append(corners[i - 1] + fraction * (corners[i] - corners[i - 1]))
+        if values[i] >= 0:
             kept.append(corners[i])
     return np.reshape(kept, (-1, 2))

@@ -15,7 +15,7 @@ from coursekit.viz.view import View
 def sigmoid_fit(
     run: Trace, X: Any, y: Any, label: str = "x", most: int = 16, still: int = -1
 ) -> View:
-    """The probability curve of each step, tied to two classes, as 0 and 1, by the errors p − y."""
+    """The probability curve of each step, with the labels, as 0 and 1, and the residuals."""
     x, signs = one_feature(X, y), as_signs(y)
     steps = [run[t] for t in spaced(len(run), most)]
     xs = np.linspace(x.min() - 0.08 * np.ptp(x), x.max() + 0.08 * np.ptp(x), 300)
@@ -24,8 +24,10 @@ def sigmoid_fit(
     def background(ax: Axes) -> None:
         class_points(ax, rows, rows[:, 1].astype(int), size=6)
         ax.plot([], [], color=INK, label="p")
-        ax.plot([], [], color=GREY, linewidth=1, label="error p − y")
-        ax.set(xlim=(xs[0], xs[-1]), ylim=(-0.06, 1.06), xlabel=label, ylabel="probability of 1")
+        ax.plot([], [], color=GREY, linewidth=1, label="residual y − p")
+        ax.set(
+            xlim=(xs[0], xs[-1]), ylim=(-0.06, 1.06), xlabel=label, ylabel="probability of class 1"
+        )
         legend_above(ax)
 
     def frame(i: int, ax: Axes) -> str:
@@ -35,9 +37,9 @@ def sigmoid_fit(
         ax.plot(xs, sigmoid(a * xs + b), color=INK)
         loss = Logistic().value(signs, a * x + b).mean()
         return (
-            f"Step {step.iteration}: a = {number(a, 4)} and b = {number(round(b, 9), 4)}. "
+            f"Iteration {step.iteration}: a = {number(a, 4)} and b = {number(round(b, 9), 4)}. "
             f"The mean loss is {number(loss, 4)}."
         )
 
-    alt = "An S-shaped curve bends to pass near the rows, which lie at heights 0 and 1."
+    alt = "An S-shaped curve is fitted to examples that lie at the heights 0 and 1."
     return View(background, frame, len(steps), alt, still=still)

@@ -20,13 +20,13 @@ def parabolas(
     variable: str = "x",
     still: int = 0,
 ) -> View:
-    """Each point of a run in one variable, with the parabola to whose bottom it jumps."""
+    """Each point of a run in one variable, with the parabola whose minimum is the next point."""
     xs = np.linspace(*xlim, 200)
 
     def background(ax: Axes) -> None:
         ax.plot(xs, function(xs), color=GREY, label="f")
         ax.plot([], [], color=ORANGE, linewidth=1.5, label="parabola")
-        ax.plot([], [], color=BLUE, label="next move")
+        ax.plot([], [], color=BLUE, label="next step")
         ax.set(xlim=xlim, ylim=ylim, xlabel=variable, ylabel=f"f({variable})")
         legend_above(ax)
 
@@ -44,10 +44,10 @@ def parabolas(
             ax.plot([target] * 2, [height, parabola(step.move)], ":", color=BLUE, linewidth=1.2)
         outside = "" if xlim[0] <= target <= xlim[1] else ", outside the picture"
         return (
-            f"Step {step.iteration}: at {variable} = {number(step.point, 5)}, the slope is "
+            f"Iteration {step.iteration}: at {variable} = {number(step.point, 5)}, the slope is "
             f"{number(step.gradient)} and the curvature {number(step.hessian)}. "
-            f"The parabola is lowest at {number(target, 5)}{outside}."
+            f"The parabola has its minimum at {number(target, 5)}{outside}."
         )
 
-    alt = "A parabola hugs a curve at one point, and the point jumps to the parabola's bottom."
+    alt = "A parabola approximates a curve at one point. Its minimum is the next point."
     return View(background, frame, len(run), alt, still=still)

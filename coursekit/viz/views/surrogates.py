@@ -24,12 +24,12 @@ from coursekit.viz.views.hyperplanes import boundary, labelled_plane, sides
 
 
 def zero_one_step(ax: Axes, low: float, high: float) -> None:
-    """Draw the 0–1 loss against the signed score."""
+    """Draw the 0–1 loss against the functional margin."""
     ax.plot([low, 0, 0, high], [1, 1, 0, 0], color=GREY, linewidth=1.5, label="0–1")
 
 
 def training(run: Trace, X: Any, y: Any, loss: Loss, most: int = 16, still: int = -1) -> View:
-    """The boundary between two classes, beside the same rows on the loss's curve."""
+    """The boundary between two classes, beside the same examples on the loss's curve."""
     points, signs = np.asarray(X, dtype=float), as_signs(y)
     steps = [run[t] for t in spaced(len(run), most)]
     z = np.linspace(-2, 6, 81)
@@ -38,7 +38,7 @@ def training(run: Trace, X: Any, y: Any, loss: Loss, most: int = 16, still: int 
         labelled_plane(ax, X, y, margin=0.08)
         zero_one_step(curve, z[0], z[-1])
         curve.plot(z, loss.value(np.ones_like(z), z), color=PURPLE, lw=1.2, label="surrogate")
-        curve.set(xlim=(z[0], z[-1]), ylim=(-0.15, 3), xlabel="signed score y·s", ylabel="loss")
+        curve.set(xlim=(z[0], z[-1]), ylim=(-0.15, 3), xlabel="margin z = y·s", ylabel="loss")
         legend_above(curve)
 
     def frame(i: int, ax: Axes, curve: Axes) -> str:
@@ -48,23 +48,23 @@ def training(run: Trace, X: Any, y: Any, loss: Loss, most: int = 16, still: int 
         sides(ax, step.coef, step.intercept)
         rings(ax, points[wrong])
         class_points(curve, np.column_stack([signs * score, losses]), signs, size=5.5)
-        pulls = np.abs(loss.gradient(signs, score))
-        leaders = np.searchsorted(np.cumsum(np.sort(pulls)[::-1]), 0.9 * pulls.sum()) + 1
-        pulling = f"Nine tenths of the pull comes from {count(int(leaders), 'row')}."
+        magnitudes = np.sort(np.abs(loss.gradient(signs, score)))[::-1]
+        n_largest = int(np.searchsorted(magnitudes.cumsum(), 0.9 * magnitudes.sum())) + 1
+        origin = f"90% of the total gradient magnitude comes from {count(n_largest, 'example')}."
         return (
-            f"Step {step.iteration}: a = {number(step.coef)}, b = {number(step.intercept)}. "
+            f"Iteration {step.iteration}: a = {number(step.coef)}, b = {number(step.intercept)}. "
             f"The mean loss is {number(losses.mean())}, with {count(wrong.sum(), 'mistake')}. "
-            f"{pulling if pulls.any() else 'No row pulls.'}"
+            f"{origin if magnitudes.any() else 'Every example has a gradient of 0.'}"
         )
 
-    alt = "A line settles between two classes, while the rows slide down the curve of the loss."
+    alt = "A boundary converges between two classes, while most examples' losses decrease."
     return View(background, frame, len(steps), alt, panels=2, still=still)
 
 
 def band(models: Sequence[Any], X: Any, y: Any, still: int = -1) -> View:
-    """Fitted, penalised classifiers in turn, each with its lines s = −1, 0 and +1.
+    """Fitted classifiers in turn, each with its lines s = −1, 0 and +1.
 
-    Rows with a signed score of at most 1 are ringed.
+    Examples with a functional margin of at most 1 are circled.
     """
     points, signs = np.asarray(X, dtype=float), as_signs(y)
 
@@ -79,17 +79,20 @@ def band(models: Sequence[Any], X: Any, y: Any, still: int = -1) -> View:
         model = models[i]
         coef, intercept = model.coef_[0], model.intercept_[0]
         score = points @ coef + intercept
-        inside = signs * score <= 1 + 1e-5  # a solver puts a row on the edge only so precisely
+        inside = signs * score <= 1 + 1e-5  # allow for the solver's tolerance
         boundary(ax, coef, intercept)
         for level in (-1, 1):
             boundary(ax, coef, intercept - level, linestyle="--", lw=1)
         rings(ax, points[inside])
         mistakes = int(ZeroOne().value(signs, score).sum())
         width = f"is {number(2 / np.linalg.norm(coef))} wide" if coef.any() else "has no edge"
+        strength = getattr(model.penalty_, "strength", None)
+        start = "The" if strength is None else f"With λ = {number(strength)}, the"
         return (
-            f"λ = {number(model.penalty.strength)}: the band {width}. The signed score is at "
-            f"most 1 on {count(inside.sum(), 'ringed row')}, with {count(mistakes, 'mistake')}."
+            f"{start} band {width}. The functional margin is at most 1 for "
+            f"{count(inside.sum(), 'circled example')}. "
+            f"The model makes {count(mistakes, 'mistake')}."
         )
 
-    alt = "A boundary in the middle of a band, with rings on the rows that fail to clear the band."
+    alt = "A boundary in the middle of a band. Examples with a margin of at most 1 are circled."
     return View(background, frame, len(models), alt, still=still)
