@@ -8,4 +8,4 @@ from coursekit.site.execution import Outputs
 with tempfile.TemporaryDirectory() as scratch:
     for chapter in sorted(Path("book/chapters").resolve().glob("*.ipynb")):
         print(chapter.name, flush=True)
-        Outputs(chapter, Path(scratch), fingerprint="").run()
+        Outputs(chapter, Path(scratch), fingerprint="", quick=True).run()

@@ -1,6 +1,8 @@
 """The commands that build and show the book."""
 
 import os
+import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -75,7 +77,12 @@ def lab(options: tuple[str, ...]) -> None:
     os.chdir(find_course(Path()))
     from jupyterlab.labapp import LabApp
 
-    LabApp.launch_instance(["--LabApp.default_url=/lab/tree/book/index.ipynb", *options])
+    # The loops compile while the student reads, so that a first fit does not wait for them.
+    with subprocess.Popen([sys.executable, "-m", "coursekit.cli.warming"]) as warming:
+        try:
+            LabApp.launch_instance(["--LabApp.default_url=/lab/tree/book/index.ipynb", *options])
+        finally:
+            warming.terminate()
 
 
 @click.command()

@@ -94,7 +94,9 @@ def publish(app: Sphinx, error: Exception | None) -> None:
     pages = {page: app.env.metadata[page] for page in sorted(app.env.found_docs)}
     folders = {folder for found in pages.values() for folder in found.get("assignments", ())}
     notebooks = {
-        try_it_path(page): try_it_notebook(app.env.doc2path(page), app.env.titles[page].astext())
+        try_it_path(page): try_it_notebook(
+            Path(app.env.doc2path(page)), app.env.titles[page].astext()
+        )
         for page, found in pages.items()
         if TRY_IT in found
     }
