@@ -20,7 +20,7 @@ def first_rows(text: str, separator: str) -> dict[int, list[str]]:
 
 
 def sniff_separator(text: str, is_title: Callable[[str], bool]) -> str:
-    """The separator that cuts out the widest header, or else the most rows of one width.
+    """The separator that gives the widest header, or else the most rows of one width.
 
     A header is a row with a cell that `is_title`. `csv.Sniffer` is misled by a heading above the
     header, and by decimal commas.

@@ -86,4 +86,5 @@ def _checked(
         raise ValueError("y and folds must have no missing or infinite values.")
     if len(np.unique(folds)) < 2:
         raise ValueError("There must be at least two folds: each is encoded from the others.")
-    return np.unique(names, return_inverse=True)[1], y, folds
+    _, codes = np.unique(names, return_inverse=True)
+    return codes, y, folds

@@ -6,7 +6,7 @@ import warnings
 
 import pandas as pd
 
-GAPS = {"", "na", "n/a", "#n/a", "nan", "null", "?", "-"}
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?", "-"}
 DATE = r"\d{1,4}([-/.])\d\d?\1\d{1,4}|\d\d?[- ][A-Za-z]{3,9}[- ,]+\d\d|[A-Za-z]{3,9} \d\d?, \d{4}"
 # Digits, with perhaps a currency before them and a unit after.
 _AMOUNT = (
@@ -31,8 +31,8 @@ def tidy(cell: str) -> str:
 
 
 def filled(column: pd.Series) -> pd.Series:
-    """The cells that are not gaps."""
-    return column[~column.str.casefold().isin(GAPS)]
+    """The cells that are not missing values."""
+    return column[~column.str.casefold().isin(MISSING)]
 
 
 def decimal_marks(table: pd.DataFrame, separator: str) -> list[str]:
@@ -51,8 +51,8 @@ def read(column: pd.Series, marks: list[str], as_text: bool) -> pd.Series:
     parts = _parts(values)
     like_numbers = values.index.isin(parts.index) | values.str.fullmatch(_OTHER_AMOUNT)
     like_numbers &= ~values.str.fullmatch(_ORDINAL)
-    share = max(like_numbers.mean(), filled(column).isin(values[like_numbers]).mean())
-    if as_text or not share > 0.5:
+    fraction = max(like_numbers.mean(), filled(column).isin(values[like_numbers]).mean())
+    if as_text or not fraction > 0.5:
         return _categories(column)
     if (codes := values.str.fullmatch(_CODE)).any():
         warnings.warn(f"{_place(values, codes)} is a code, so these are categories.", stacklevel=2)
@@ -92,7 +92,7 @@ def _place(values: pd.Series, wrong: pd.Series) -> str:
 
 
 def _categories(column: pd.Series) -> pd.Series:
-    """Only an empty cell is a gap here: "NA" can be a category. The commonest spelling wins."""
+    """Only an empty cell is missing here: "NA" can be a category. The commonest spelling wins."""
     usual: dict[str, str] = {}
     spelling = {
         text: usual.setdefault(text.casefold().removesuffix("."), text)

@@ -32,10 +32,10 @@ def load_csv(
 ) -> Table:
     """Read a UTF-8 table of at most 50 MB, as a spreadsheet saves it.
 
-    Numbers come back as floats, categories as text and gaps as NaN; so `y` holds floats for a
-    regression and text for a classification. The header is the row that names `target`, and the
-    separator is a comma, a semicolon, a tab or a bar. Rows with no target and columns of dates or
-    identifiers are left out, each with a warning. What could be read in two ways is refused.
+    Numbers come back as floats, categories as text and missing values as NaN. So `y` holds floats
+    for a regression and text for a classification. The header is the row that names `target`, and
+    the separator is a comma, a semicolon, a tab or a bar. Rows with no target and columns of dates
+    or identifiers are left out, each with a warning. What could be read in two ways is refused.
 
     Parameters
     ----------
@@ -221,9 +221,10 @@ def _target(y: pd.Series, task: str | None) -> pd.Series:
     if y.dtype != float:
         if task == "regression":
             raise ValueError(f"A regression needs numbers, but {y.name!r} holds {values[0]!r}.")
-        if gaps := [value for value in values if value.casefold() in cells.GAPS]:
+        if doubtful := [value for value in values if value.casefold() in cells.MISSING]:
             raise ValueError(
-                f"In {y.name!r}, {gaps[0]!r} could be a class or a gap. Rename it or empty it."
+                f"In {y.name!r}, {doubtful[0]!r} could be a class or a missing value. "
+                "Rename it or empty it."
             )
     elif task is None and len(values) == 2:
         return y.map("{:.15g}".format, na_action="ignore")

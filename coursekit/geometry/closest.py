@@ -119,15 +119,15 @@ def shortest_combination(vectors: np.ndarray, weights: np.ndarray) -> tuple[np.n
 
 def _shortest_affine_combination(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The shortest combination whose weights sum to 1: a least-squares problem."""
-    corner, edges = vectors[0], vectors[1:] - vectors[0]
+    origin, edges = vectors[0], vectors[1:] - vectors[0]
     if len(edges) == 0:
-        return corner, np.ones(1)
+        return origin, np.ones(1)
     Q, R = np.linalg.qr(edges.T)
-    if len(edges) > len(corner) or not R.diagonal().all():  # the newest vector adds no direction
+    if len(edges) > len(origin) or not R.diagonal().all():  # the newest vector adds no direction
         shortest, weights = _shortest_affine_combination(vectors[:-1])
         return shortest, np.append(weights, 0)
-    along = -np.linalg.solve(R, Q.T @ corner)
-    shortest = corner + along @ edges
+    along = -np.linalg.solve(R, Q.T @ origin)
+    shortest = origin + along @ edges
     # A short result of long vectors is mostly rounding error. A second projection removes it.
     return shortest - Q @ (Q.T @ shortest), np.append(1 - along.sum(), along)
 
@@ -145,10 +145,10 @@ def _describe(
 ) -> ClosestPointsStep:
     c, d = origin + weights @ C[pairs[:, 0]], origin + weights @ D[pairs[:, 1]]
     distance = float(np.linalg.norm(a))
-    gap = float(np.clip((C[i] - D[j]) @ a / distance, 0, distance)) if distance else 0.0
+    lower_bound = float(np.clip((C[i] - D[j]) @ a / distance, 0, distance)) if distance else 0.0
     c_weights = np.bincount(pairs[:, 0], weights, len(C))
     d_weights = np.bincount(pairs[:, 1], weights, len(D))
-    return ClosestPointsStep(t, c, d, a, distance, gap, i, j, c_weights, d_weights)
+    return ClosestPointsStep(t, c, d, a, distance, lower_bound, i, j, c_weights, d_weights)
 
 
 def _rounding_error(C: np.ndarray, D: np.ndarray, pairs: np.ndarray, weights: np.ndarray) -> float:

@@ -42,7 +42,7 @@ class Separability:
 def separability(X: ArrayLike, y: ArrayLike) -> Separability:
     r"""Find a and b with :math:`y_i (a \cdot x_i + b) > 0` for all rows, or a point in both hulls.
 
-    Exactly one of the two exists. Hulls that touch, or whose gap is lost in the rounding of X, are
+    Exactly one of the two exists. Hulls that touch, or are closer than the rounding of X, are
     not separable. The hyperplane is just evidence: `separating_hyperplane` gives the best one.
 
     Parameters

@@ -73,7 +73,7 @@ def test_a_file_as_people_save_it(load, text):
         ("a,price\n1,1.5\n2,2.5\n" + "none,3.5\n" * 3, "Line 4, column 'a'"),
         ("a;price\n1;1,200\n2;3,400\n", "'1,200' can be read in two ways"),
         ("a,price\n1,0\n2,1\n3,2\n", "task="),
-        ("a,price\n1,low\n2,NA\n3,high\n", "a class or a gap"),
+        ("a,price\n1,low\n2,NA\n3,high\n", "a class or a missing value"),
         ("a,price\n1,5\n2,5\n", "nothing to predict"),
         ("price\n1.5\n2.5\n", "No column is left"),
     ],

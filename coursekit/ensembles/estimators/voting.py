@@ -139,7 +139,7 @@ class VotingClassifier(ClassifierMixin, _Voting):
     >>> from sklearn.dummy import DummyClassifier
     >>> says = [(word, DummyClassifier(strategy="constant", constant=word)) for word in "ab"]
     >>> model = VotingClassifier(says, weights=[1, 3]).fit([[0], [1]], ["a", "b"])
-    >>> model.vote_shares([[0]]), model.predict([[0]]).tolist()
+    >>> model.vote_fractions([[0]]), model.predict([[0]]).tolist()
     (array([[0.25, 0.75]]), ['b'])
     """
 
@@ -168,7 +168,7 @@ class VotingClassifier(ClassifierMixin, _Voting):
         soft = check_choice("voting", self.voting, ("hard", "soft")) == "soft"
         return "predict_proba" if soft else "predict"
 
-    def vote_shares(self, X: ArrayLike) -> np.ndarray:
+    def vote_fractions(self, X: ArrayLike) -> np.ndarray:
         """The fraction of the vote that each class gets, for each row.
 
         $returns_probabilities
@@ -183,12 +183,12 @@ class VotingClassifier(ClassifierMixin, _Voting):
 
         $returns_probabilities
         """
-        return self.vote_shares(X)
+        return self.vote_fractions(X)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The class that wins the vote.
 
         $returns_labels
         """
-        winners = self.vote_shares(X).argmax(axis=1)
+        winners = self.vote_fractions(X).argmax(axis=1)
         return self.classes_[winners]
