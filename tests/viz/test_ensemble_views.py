@@ -58,6 +58,17 @@ def test_a_fold_is_judged_on_its_own_rows():
     assert caption(stacking.folds(run, [2, 4, 12]), 2).endswith("of fold 3, with an RMSE of 9.")
 
 
+def test_a_large_fold_says_how_many_examples_are_drawn():
+    targets = np.arange(600.0)
+    run = trace(
+        StackingRegressor([("mean", DummyRegressor())], cv=3).steps(targets[:, None], targets)
+    )
+    assert caption(stacking.folds(run, targets), 0).endswith("shows 100 of the 200 examples.")
+
+
 def test_disjoint_samples_repeat_no_row():
     run = trace(BaggingRegressor(n_estimators=2, disjoint=True).steps(X, np.arange(8.0)))
-    assert caption(bagging.samples(run), 1) == "Member 2 makes 4 draws and sees 4 of the 8 rows."
+    assert (
+        caption(bagging.samples(run), 1)
+        == "The sample of base learner 2 has 4 draws. It contains 4 of the 8 examples."
+    )

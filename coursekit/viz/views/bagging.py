@@ -1,4 +1,4 @@
-"""One algorithm on many samples: bias and variance, the samples, and the average of a bag."""
+"""One algorithm on many samples: bias and variance, the samples, and their average."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,7 +14,7 @@ from coursekit.viz.view import View
 
 
 def refits(run: Trace, grid: Any, truth: Any, top: float | None = None, most: int = 10) -> View:
-    """A run of `bias_variance` on one feature: each fit, their mean, and the split of the error.
+    """A run of `bias_variance` on one feature: each fit, their mean, and the parts of the error.
 
     `grid` and `truth` are those that the run was given. `top` fixes the scale of the bars.
     """
@@ -40,38 +40,39 @@ def refits(run: Trace, grid: Any, truth: Any, top: float | None = None, most: in
             f"and the variance is {step.variance:.3f}."
         )
 
-    alt = "Fits to fresh samples scatter around their mean, beside bars for bias and variance."
+    alt = "Fits to new training sets scatter around their mean, beside bars for bias and variance."
     return View(background, frame, len(shown), alt, panels=2)
 
 
 def samples(run: Trace) -> View:
-    """How often each row was drawn for each member of a bag. It suits up to about 25 rows."""
+    """How often each example was drawn for each base learner. It suits up to 20 examples."""
     counts = run["counts"]
-    n_members, n_rows = counts.shape
+    n_learners, n_examples = counts.shape
 
     def background(ax: Axes) -> None:
-        ax.set(xlim=(0.4, n_rows + 0.6), xticks=range(1, n_rows + 1), xlabel="row")
-        ax.set(ylim=(n_members + 0.6, 0.4), yticks=range(1, n_members + 1), ylabel="member")
+        ax.set(xlim=(0.4, n_examples + 0.6), xticks=range(1, n_examples + 1), xlabel="example")
+        ax.set(ylim=(n_learners + 0.6, 0.4), yticks=range(1, n_learners + 1), ylabel="base learner")
 
     def frame(i: int, ax: Axes) -> str:
-        for (member, row), times in np.ndenumerate(counts[: i + 1]):
+        for (learner, example), times in np.ndenumerate(counts[: i + 1]):
             if times:
-                colour = ORANGE if member == i else BLUE
-                ax.plot(row + 1, member + 1, "s", color=colour, alpha=0.35, markersize=17, mew=0)
-                ax.text(row + 1, member + 1, str(times), ha="center", va="center")
+                colour = ORANGE if learner == i else BLUE
+                place = (example + 1, learner + 1)
+                ax.plot(*place, "s", color=colour, alpha=0.35, markersize=15, mew=0)
+                ax.text(*place, str(times), ha="center", va="center")
         return (
-            f"Member {i + 1} makes {count(counts[i].sum(), 'draw')} and sees "
-            f"{np.count_nonzero(counts[i])} of the {n_rows} rows."
+            f"The sample of base learner {i + 1} has {count(counts[i].sum(), 'draw')}. It contains "
+            f"{np.count_nonzero(counts[i])} of the {n_examples} examples."
         )
 
-    alt = "A table of members by rows, with the number of times that each row was drawn."
-    return View(background, frame, n_members, alt, size=(5.6, 1 + 0.35 * n_members))
+    alt = "A table of base learners by examples, which says how often each example was drawn."
+    return View(background, frame, n_learners, alt, size=(5.0, 1 + 0.35 * n_learners))
 
 
 def averaging(
     run: Trace, X: Any, y: Any, grid: Any, truth: Any, shown: Sequence[int] | None = None
 ) -> View:
-    """Each member of a bag of regressors on one feature, beside the average so far."""
+    """Each bagged regressor on one feature, beside the average so far."""
     x, targets, truth = one_feature(X, y), np.asarray(y), np.ravel(truth)
     curves = np.array(
         [learner_outputs(step.estimator, step.features, grid, None)[:, 0] for step in run]
@@ -92,21 +93,21 @@ def averaging(
             ring = {"color": GREY, "markersize": 4, "fillstyle": "none"}
             ax.plot(x[rows], targets[rows], "o", **(dot if times else ring))
         ax.plot(grid, curves[t], color=ORANGE, linewidth=1.3)
-        ax.set_title(f"Member {step.member}")
+        ax.set_title(f"Base learner {step.member}")
         whole.plot(grid, average, color=PURPLE)
-        whole.set_title(f"Average of {count(step.member, 'member')}")
+        whole.set_title(f"Average of {count(step.member, 'base learner')}")
         alone, together = (number(np.mean((f - truth) ** 2), 2) for f in (curves[t], average))
         return (
-            f"Member {step.member} never sees the {count(len(step.out_of_bag), 'hollow point')}. "
-            f"Its mean squared distance from the dashed truth is {alone}; "
-            f"that of the average is {together}."
+            f"Base learner {step.member} is trained without the "
+            f"{count(len(step.out_of_bag), 'hollow point')}. Its mean squared error against the "
+            f"true function (dashed) is {alone}. That of the average is {together}."
         )
 
-    alt = "One jagged fit to a sample of the points, beside the smoother average of many."
+    alt = "One irregular fit to a sample of the points, beside the smoother average of many."
     return View(background, frame, len(positions), alt, panels=2)
 
 
 def _true_curve(ax: Axes, grid: Any, truth: Any, targets: np.ndarray) -> None:
-    ax.plot(grid, truth, "--", color=INK, linewidth=1.2, label="truth")
+    ax.plot(grid, truth, "--", color=INK, linewidth=1.2, label="true f")
     low, high = min(np.min(truth), targets.min()), max(np.max(truth), targets.max())
     ax.set(xlabel="x", ylabel="y", ylim=(low - 0.12 * (high - low), high + 0.12 * (high - low)))

@@ -25,7 +25,7 @@ def rounds(run: Trace, X: Any, y: Any, shown: Sequence[int] | None = None, still
     """
     x, start = _column(X), _start(run[0], X)
     positions, trees = list(range(len(run)) if shown is None else shown), [s.tree for s in run]
-    reach = 1.1 * max(np.abs(_residuals(run[t])).max() for t in [0, *positions]) or 1.0
+    limit = 1.1 * max(np.abs(_residuals(run[t])).max() for t in [0, *positions]) or 1.0
     size = 4 if len(x) > 20 else 8
 
     def background(ax: Axes, side: Axes) -> None:
@@ -35,7 +35,7 @@ def rounds(run: Trace, X: Any, y: Any, shown: Sequence[int] | None = None, still
         legend_above(ax)
         side.axhline(0, color=GREY, linewidth=0.8)
         side.set(xlim=ax.get_xlim(), xlabel=ax.get_xlabel())
-        side.set(ylim=(-reach, reach), ylabel="residual")
+        side.set(ylim=(-limit, limit), ylabel="residual")
         side.plot([], [], "D", color=PURPLE, markersize=4, label="residuals")
         side.plot([], [], color=GREEN, label="η × new tree")
         legend_above(side)
@@ -46,19 +46,20 @@ def rounds(run: Trace, X: Any, y: Any, shown: Sequence[int] | None = None, still
         side.plot(x, _residuals(step), "D", color=PURPLE, markersize=0.8 * size)
         if not i:
             _stairs(ax, [], start, color=ORANGE)
-            return f"We start by predicting {number(start)} for every row."
+            return f"We start by predicting {number(start)} for every example."
         _stairs(ax, trees[:t], start, color=GREY, linewidth=1.2)
         _stairs(ax, trees[: t + 1], start, color=ORANGE)
         _stairs(side, [step.tree], 0.0, color=GREEN)
         change = step.tree.predict(x)
-        moves = f"{step.tree.n_leaves} leaves moves the predictions by amounts from "
-        moves += f"{number(change.min())} to {number(change.max())}"
+        effect = f"{step.tree.n_leaves} leaves changes the predictions by amounts from "
+        effect += f"{number(change.min())} to {number(change.max())}"
         if step.tree.n_leaves == 1:
-            moves = f"one leaf moves every prediction by {number(round(change.max(), 9))}"
+            effect = f"one leaf changes every prediction by {number(round(change.max(), 9))}"
         loss = f"The mean training loss is now {number(step.loss)}."
-        return f"Round {step.round}: a tree of {moves}. {loss}"
+        return f"Round {step.round}: a tree of {effect}. {loss}"
 
-    alt = "A small staircase is fitted to the residuals, and added to a sum that nears the points."
+    alt = "A small tree is fitted to the residuals, and added to a sum that approaches the points."
+    still = min(still, len(positions))
     return View(background, frame, len(positions) + 1, alt, panels=2, still=still)
 
 
@@ -83,31 +84,31 @@ def one_tree(step: Any, X: Any, y: Any, rates: Sequence[float], still: int = 0) 
         rate = rates[i]
         _stairs(ax, [step.tree], start, rate, color=ORANGE)
         curve.plot(rate, loss(rate), "o", color=INK, markersize=8)
-        landing = "stops short of" if rate < 1 else "overshoots" if rate > 1 else "lands on"
+        result = "stops before" if rate < 1 else "goes past" if rate > 1 else "reaches"
         return (
-            f"At η = {number(rate)} each leaf {landing} the mean of its targets. "
+            f"At η = {number(rate)} the prediction in each leaf {result} the leaf's mean target. "
             f"The loss goes from {number(loss(0))} to {number(loss(rate))}."
         )
 
-    alt = "One tree is stretched by a growing rate, while its loss moves along a parabola."
+    alt = "One tree is multiplied by a growing learning rate, and its loss follows a parabola."
     return View(background, frame, len(rates), alt, panels=2, still=still)
 
 
 def two_rows(run: Trace, X: Any, y: Any) -> View:
-    """A run on two rows as a path in the plane of their two predictions, and round by round."""
+    """A run on two examples as a path in the plane of their two predictions, and round by round."""
     targets = np.asarray(y, dtype=float)
     if targets.shape != (2,):
-        raise ValueError(f"This view draws two rows, but y has shape {targets.shape}.")
+        raise ValueError(f"This view draws two examples, but y has shape {targets.shape}.")
     path = np.vstack([np.full(2, _start(run[0], X)), run["scores"]])
-    reach = 1.15 * np.abs(path - targets).max() or 1.0
-    first, second = targets[:, None] + [-reach, reach]
+    limit = 1.15 * np.abs(path - targets).max() or 1.0
+    first, second = targets[:, None] + [-limit, limit]
 
     def background(ax: Axes, history: Axes) -> None:
-        for radius in np.linspace(0, reach, 6)[1:]:
+        for radius in np.linspace(0, limit, 6)[1:]:
             ax.add_artist(Circle(tuple(targets), radius, fill=False, color=GREY, linewidth=0.6))
         ax.plot(*targets, "*", color=GREEN, markersize=14)
-        ax.set(xlim=first, ylim=second, xlabel="prediction for row 1", aspect="equal")
-        ax.set_ylabel("prediction for row 2")
+        ax.set(xlim=first, ylim=second, xlabel="prediction for example 1", aspect="equal")
+        ax.set_ylabel("prediction for example 2")
         history.axhline(targets[0], color=GREEN, linestyle="--", linewidth=1.2, label="target")
         history.set(xlim=(-0.3, len(run) + 0.3), ylim=first, xlabel="round", ylabel=ax.get_xlabel())
         history.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -116,7 +117,7 @@ def two_rows(run: Trace, X: Any, y: Any) -> View:
     def frame(i: int, ax: Axes, history: Axes) -> str:
         ax.plot(*path[: i + 1].T, "o", color=BLUE, markersize=4)
         ax.plot(*path[i], "o", color=INK, markersize=6)
-        if i and np.abs(path[i] - path[i - 1]).max() > reach / 15:  # else it is all arrowhead
+        if i and np.abs(path[i] - path[i - 1]).max() > limit / 15:  # else it is all arrowhead
             arrow(ax, path[i - 1], path[i], ORANGE)
         history.plot(path[: i + 1, 0], "o-", color=BLUE, markersize=4, linewidth=1.2)
         return (
@@ -147,7 +148,7 @@ def _residuals(step: Any) -> np.ndarray:
 
 
 def _targets(ax: Axes, X: Any, y: Any, predictions: np.ndarray) -> None:
-    """The rows, with room for the predictions."""
+    """The examples, with room for the predictions."""
     x = _column(X)[:, 0]
     ax.plot(x, y, "o", color=BLUE, markersize=4 if len(x) > 20 else 8, label="targets", zorder=3)
     ax.update_datalim([(x[0], predictions.min()), (x[0], predictions.max())])
@@ -157,7 +158,7 @@ def _targets(ax: Axes, X: Any, y: Any, predictions: np.ndarray) -> None:
 
 def _stairs(ax: Axes, trees: list[Tree], start: float, scale: float = 1.0, **style: Any) -> None:
     """A constant plus a sum of trees, across the axes."""
-    cuts = [tree.threshold[tree.feature != LEAF] for tree in trees]
-    edges = np.unique(np.concatenate([ax.get_xlim(), *cuts]))
+    thresholds = [tree.threshold[tree.feature != LEAF] for tree in trees]
+    edges = np.unique(np.concatenate([ax.get_xlim(), *thresholds]))
     heights = start + sum_trees(trees, edges[1:, None], scale, n_outputs=1)[:, 0]
     ax.stairs(heights, edges, baseline=None, **{"linewidth": 2, "zorder": 4, **style})

@@ -1,4 +1,4 @@
-"""Different models combined: a blend of two, a vote, and the table that a stack learns from."""
+"""Different models combined: an average of two, a vote, and a stack's out-of-fold table."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -23,27 +23,27 @@ def rms(errors: Any) -> float:
 
 
 def blend(errors: Mapping[str, Any]) -> View:
-    """Two models' errors on the same rows, beside the error of each weighted average of them.
+    """Two models' errors on the same examples, beside the error of each weighted average.
 
-    A stroke across the first panel marks where the two errors cancel in the present blend.
+    A line across the first panel marks where the two errors cancel in the current average.
     """
     (first, e1), (second, e2) = ((name, np.asarray(each)) for name, each in errors.items())
-    shares = np.linspace(0, 1, 21)
-    sizes = np.array([rms(weighted_average([e1, e2], [1 - a, a])) for a in shares])
-    reach = 3 * max(rms(e1), rms(e2))
+    weights = np.linspace(0, 1, 21)
+    sizes = np.array([rms(weighted_average([e1, e2], [1 - a, a])) for a in weights])
+    limit = 3 * max(rms(e1), rms(e2))
 
     def background(ax: Axes, curve: Axes) -> None:
         ax.plot(e1[:MOST_POINTS], e2[:MOST_POINTS], "o", color=BLUE, markersize=2.5)
-        ax.set(xlim=(-reach, reach), xlabel=f"error of {first}")
-        ax.set(ylim=(-reach, reach), ylabel=f"error of {second}")
-        ax.set_title(f"ρ = {np.mean(e1 * e2) / (rms(e1) * rms(e2)):.2f}")
-        curve.plot(shares, sizes, color=ORANGE)
+        ax.set(xlim=(-limit, limit), xlabel=f"error of {first}")
+        ax.set(ylim=(-limit, limit), ylabel=f"error of {second}")
+        ax.set_title(f"ρ = {number(round(np.mean(e1 * e2) / (rms(e1) * rms(e2)), 2))}")
+        curve.plot(weights, sizes, color=ORANGE)
         curve.axhline(sizes[[0, -1]].min(), color=GREY, linestyle=":", label="the better one alone")
-        curve.set(xlabel=f"weight of {second}", ylabel="RMSE of the blend")
+        curve.set(xlabel=f"weight of {second}", ylabel="RMSE of the average")
         legend_above(curve)
 
     def frame(i: int, ax: Axes, curve: Axes) -> str:
-        a = shares[i]
+        a = weights[i]
         ax.axline((0, 0), (-a, 1 - a), color=INK, linewidth=1.2)
         curve.plot(a, sizes[i], "o", color=INK)
         return (
@@ -51,12 +51,12 @@ def blend(errors: Mapping[str, Any]) -> View:
             f"The better one alone has {number(sizes[[0, -1]].min())}."
         )
 
-    alt = "A cloud of paired errors, and a curve of the blend's error against the weight."
-    return View(background, frame, len(shares), alt, panels=2, still=int(sizes.argmin()))
+    alt = "A cloud of paired errors, and a curve of the average's error against the weight."
+    return View(background, frame, len(weights), alt, panels=2, still=int(sizes.argmin()))
 
 
 def vote(run: Trace, X: Any, y: Any, X_test: Any, y_test: Any) -> View:
-    """Each member of a soft vote on two features, beside the vote of the members so far."""
+    """Each base learner of a soft vote on two features, beside the vote so far."""
     classes = np.unique(y)
 
     def background(*axes: Axes) -> None:
@@ -65,8 +65,8 @@ def vote(run: Trace, X: Any, y: Any, X_test: Any, y_test: Any) -> View:
             class_points(ax, X, y, size=4)
 
     def frame(i: int, *axes: Axes) -> str:
-        rights = []
-        titles = [f"Member {i + 1}: {run[i].name}", f"Soft vote of {count(i + 1, 'member')}"]
+        accuracies = []
+        titles = [run[i].name, f"Soft vote of {count(i + 1, 'base learner')}"]
         for ax, voters, title in zip(axes, ([run[i]], run[: i + 1]), titles, strict=True):
 
             def winners(rows: np.ndarray, voters: Any = voters) -> np.ndarray:
@@ -75,10 +75,10 @@ def vote(run: Trace, X: Any, y: Any, X_test: Any, y_test: Any) -> View:
 
             class_regions(ax, winners, resolution=90)
             ax.set_title(title)
-            rights.append(np.mean(classes[winners(X_test)] == y_test))
+            accuracies.append(np.mean(classes[winners(X_test)] == y_test))
         return (
-            f"Alone, {run[i].name} is right on {rights[0]:.1%} of the test rows. "
-            f"The vote so far is right on {rights[1]:.1%}."
+            f"The test accuracy of “{run[i].name}” alone is {accuracies[0]:.1%}. "
+            f"That of the vote so far is {accuracies[1]:.1%}."
         )
 
     alt = "The regions of one classifier, beside those of the vote that it joins."
@@ -95,7 +95,8 @@ def folds(run: Trace, y: Any, still: int = -1) -> View:
     def background(table: Axes, ax: Axes) -> None:
         table.set(xlim=(-0.5, len(run) - 0.5), ylim=(n_folds + 0.5, -0.5))
         table.set_xticks(range(len(run)), names)
-        table.set_yticks(range(n_folds + 1), [*(f"fold {k + 1}" for k in range(n_folds)), "weight"])
+        row_names = [*(f"fold {k + 1}" for k in range(n_folds)), "coefficient"]
+        table.set_yticks(range(n_folds + 1), row_names)
         table.tick_params(length=0, labeltop=True, labelbottom=False)
         table.spines[:].set_visible(False)
         ax.plot(ends, ends, ":", color=GREY, linewidth=1)
@@ -110,13 +111,14 @@ def folds(run: Trace, y: Any, still: int = -1) -> View:
         if complete:
             meta_X = np.hstack([each.out_of_fold for each in run[: m + 1]])
             predicted = step.meta_model.predict(meta_X)
-            for column, weight in enumerate(getattr(step.meta_model, "coef_", ())):
-                table.text(column, n_folds, number(weight, 2), ha="center", va="center")
+            for column, coefficient in enumerate(getattr(step.meta_model, "coef_", ())):
+                table.text(column, n_folds, number(coefficient, 2), ha="center", va="center")
             ax.plot(targets[drawn], predicted[drawn], "o", color=GREEN, markersize=3)
             return (
                 f"The column of “{step.name}” is full, with an RMSE of "
                 f"{number(rms(step.out_of_fold[:, 0] - targets))}. The meta-model, fitted on "
-                f"{count(m + 1, 'column')}, reaches {number(rms(predicted - targets))} there."
+                f"{count(m + 1, 'column')}, has {number(rms(predicted - targets))}."
+                + _how_many_drawn(drawn)
             )
         for row in range(n_folds):
             _cell(table, m, row, *(("predict", ORANGE) if row == k else ("train", BLUE)))
@@ -124,13 +126,17 @@ def folds(run: Trace, y: Any, still: int = -1) -> View:
         for rows, colour in ((drawn & (fold < k), GREY), (drawn & held, ORANGE)):
             ax.plot(targets[rows], predicted[rows], "o", color=colour, markersize=3)
         return (
-            f"A copy of “{step.name}” learns from {count(np.sum(~held), 'row')} and predicts the "
-            f"{held.sum():,} of fold {k + 1}, with an RMSE of "
-            f"{number(rms((predicted - targets)[held]))}."
+            f"A copy of “{step.name}” is trained on {count(np.sum(~held), 'example')}. It predicts "
+            f"the {count(held.sum(), 'example')} of fold {k + 1}, with an RMSE of "
+            f"{number(rms((predicted - targets)[held]))}." + _how_many_drawn(drawn[held])
         )
 
-    alt = "A table of folds by members fills up, beside a plot of predictions against targets."
+    alt = "A table of folds by base learners fills up, beside predictions against targets."
     return View(background, frame, len(run) * (n_folds + 1), alt, panels=2, still=still)
+
+
+def _how_many_drawn(drawn: np.ndarray) -> str:
+    return "" if drawn.all() else f" The plot shows {drawn.sum()} of the {len(drawn):,} examples."
 
 
 def _cell(ax: Axes, column: int, row: int, word: str, colour: str) -> None:
