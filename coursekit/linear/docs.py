@@ -6,7 +6,7 @@ documented = shared_docs(
     solver="""
         solver : str, default="auto"
             "auto" reaches the minimum on raw data, and `stop_` names the method that it chose.
-            The others do what their chapter says, from a = 0 and b = 0, and may crawl or diverge:
+            The others do what their chapter says, from a = 0 and b = 0, and may be slow or diverge:
             "closed_form", "gradient", "stochastic", "newton", "subgradient", "sign_flip",
             "proximal" (ISTA), "fista" and "coordinate".
         """,

@@ -231,7 +231,7 @@ class LinearClassifier(LinearScoreClassifier, LinearModel):
         fit then stops at a separator, with a `SeparationWarning`.
     $solver
     margin : float, default=1.0
-        The lead that the hinge asks of the right class.
+        The margin m of the hinge loss.
     $class_weight
     $solver_options
 

@@ -116,8 +116,8 @@ class MulticlassExponential(Loss):
             Arrays A and B in the shape of `score`, with ∂²ℓ/∂sₖ∂sₘ = −(AₖBₘ + AₘBₖ) for k ≠ m.
         """
         own = one_hot(y, score.shape[1])
-        lead = score - score[np.arange(len(y)), y][:, None]
-        return Coupling(np.exp(np.minimum(lead, LARGEST_EXPONENT)) * ~own, 1.0 * own)
+        differences = score - score[np.arange(len(y)), y][:, None]
+        return Coupling(np.exp(np.minimum(differences, LARGEST_EXPONENT)) * ~own, 1.0 * own)
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ class MulticlassHinge(Loss):
     Parameters
     ----------
     margin : float, default=1.0
-        The margin m by which the true class must lead for the loss to be 0.
+        The loss is 0 when the score of the true class exceeds every other by at least m.
     """
 
     margin: float = 1.0

@@ -14,7 +14,7 @@ def minimise_quadratic(
     d = x − start.
 
     Coordinate descent is quick to find which coordinates are 0 and the signs of the others, but
-    crawls on correlated features. Given the signs, the minimum solves a linear system. The two
+    is slow on correlated features. Given the signs, the minimum solves a linear system. The two
     take turns until they agree, which gives the exact minimum even on one-hot columns.
 
     >>> minimise_quadratic(np.eye(2), np.array([-3.0, -0.5]), np.zeros(2), np.ones(2))
