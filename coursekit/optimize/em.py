@@ -14,12 +14,12 @@ from coursekit.tracing import Step, Steps, Stop
 
 @dataclass(frozen=True, eq=False)
 class EMStep(Step):
-    """A mixture of lines, after a round of EM.
+    """A mixture of lines, after an iteration of EM.
 
     Attributes
     ----------
     iteration : int
-        The number of rounds so far.
+        The number of iterations so far.
     evaluations : int
         The number of times that the likelihood has been computed.
     lines : ndarray of shape (n_lines, n_features + 1)
@@ -46,15 +46,15 @@ class EMStep(Step):
 def expectation(
     residuals: np.ndarray, shares: np.ndarray, noise: float
 ) -> tuple[np.ndarray, float]:
-    """E step: how likely each row is to come from each line, and the log-likelihood of them all."""
-    with np.errstate(divide="ignore"):  # a line that explains no row has a mixing weight of 0
+    """E step: the responsibilities, and the log-likelihood of all the examples."""
+    with np.errstate(divide="ignore"):  # a mixing weight can be 0
         log_joint = np.log(shares / (noise * math.sqrt(2 * math.pi))) - (residuals / noise) ** 2 / 2
     log_density = np.logaddexp.reduce(log_joint, axis=1, keepdims=True)
     return np.exp(log_joint - log_density), float(log_density.sum())
 
 
 def maximisation(X: np.ndarray, y: np.ndarray, responsibilities: np.ndarray) -> np.ndarray:
-    """M step: refit each line by least squares, each row weighing its responsibility."""
+    """M step: refit each line by least squares, with the responsibilities as weights."""
     return np.array([_least_squares(X, y, weights) for weights in responsibilities.T])
 
 
@@ -84,15 +84,15 @@ def expectation_maximisation(
     start : array-like of shape (n_lines, n_features + 1), optional
         The intercept and slopes of each first line. By default, the fit to a few random rows.
     max_iter : int, default=500
-        The largest number of rounds.
+        The largest number of iterations.
     tol : float, default=1e-8
-        The run has converged when a round adds at most `tol` per row to the log-likelihood.
+        The run converges when an iteration adds at most `tol` per example to the log-likelihood.
     $seed
 
     Yields
     ------
     EMStep
-        The start, and then the mixture after each round.
+        The start, and then the mixture after each iteration.
 
     Examples
     --------

@@ -98,7 +98,7 @@ def genetic_algorithm(
     f, rng = Tally(function), np.random.default_rng(random_state)
 
     population = rng.uniform(low, high, (population_size, *np.shape(low)))
-    values = np.array([f(member) for member in population])
+    values = np.array([f(individual) for individual in population])
     yield GeneticStep(0, population, values, parents=np.empty((0, 2), dtype=int), **f.so_far)
     for t in range(1, n_generations + 1):
         parents = select(values, population_size - 1, rng)

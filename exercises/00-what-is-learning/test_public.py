@@ -33,7 +33,8 @@ def test_distances(answer, rng):
 def four_predictions(y2, y3):
     X, y = [[1], [3], [6], [10]], [4, y2, y3, 40]
     asked = [(5, 1), (5, 3), (100, 2), (0, 4)]
-    return [next(nearest_neighbours(X, y, [[x]], k, "regression")).prediction for x, k in asked]
+    steps = [next(nearest_neighbours(X, y, [[x]], k, "regression")) for x, k in asked]
+    return tuple(step.prediction for step in steps)
 
 
 HAND_SLIPS = {

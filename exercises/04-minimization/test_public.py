@@ -84,7 +84,7 @@ def shared_out(r1, r2, pi1, noise=50):
     return expectation(np.array([[r1, r2]]), np.array([pi1, 1 - pi1]), noise)[0][0]
 
 
-NO_SHARES = "The mixing proportions π are missing from the responsibilities."
+NO_SHARES = "The mixing weights π are missing from the responsibilities."
 NO_TWO = "The 2 is missing from the 2τ² in the exponent."
 HAND_SLIPS = {
     NO_SHARES: lambda r1, r2, pi1: shared_out(r1, r2, 0.5),
@@ -107,7 +107,7 @@ def one_round(x, y, lines, shares, noise):
 ROUND_SLIPS = {
     NO_SHARES: lambda x, y, lines, shares, noise: one_round(x, y, lines, shares**0, noise),
     NO_TWO: lambda *args: one_round(*args[:4], args[4] / np.sqrt(2)),
-    "A mixing proportion is the mean of the responsibilities, not their sum.": lambda x, *rest: (
+    "A mixing weight is the mean of the responsibilities, not their sum.": lambda x, *rest: (
         one_round(x, *rest)[0],
         one_round(x, *rest)[1] * len(x),
     ),

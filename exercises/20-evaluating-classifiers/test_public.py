@@ -35,7 +35,7 @@ def test_classification_metrics(answer, rng):
 def screening(n_sick, fpr, cost_ratio):
     n_healthy = 1000 - n_sick
     step = ThresholdStep(0, 0.8 * n_sick, fpr * n_healthy, 0.2 * n_sick, (1 - fpr) * n_healthy)
-    return [step.fp, step.precision, 1 - (step.fp + step.fn) / 1000, 1 / (1 + cost_ratio)]
+    return step.fp, step.precision, 1 - (step.fp + step.fn) / 1000, 1 / (1 + cost_ratio)
 
 
 HAND_SLIPS = {

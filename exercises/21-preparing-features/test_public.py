@@ -64,7 +64,7 @@ def four_encodings(price_a, price_b, m):
     prices = [100, 120, price_a, 200, price_b]
     new = next(target_encoding(list("AAABBABC"), [*prices, 0, 0, 0], 5 * [1] + 3 * [0], m))
     alone = next(target_encoding(list("AAABB"), prices, [1, 1, 1, 0, 1], m))
-    return [*new.means, alone.encoded[3]]
+    return *new.means, alone.encoded[3]
 
 
 def with_last(value, *numbers):

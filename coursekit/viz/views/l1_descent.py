@@ -189,8 +189,8 @@ def _caption(run: Trace, i: int, objective: Function) -> str:
     following = number(run[i + 1].point, 4)
     if isinstance(step, CoordinateStep):
         return (
-            f"{text} The partial derivative for coefficient {step.coordinate + 1} is "
-            f"{number(step.slope, 4)}. Minimising over it leads to {following}."
+            f"{text} The partial derivative of the loss for coefficient {step.coordinate + 1} is "
+            f"{number(step.slope, 4)}. Minimising F over that coefficient leads to {following}."
         )
     if isinstance(step, FistaStep) and np.any(step.lookahead != step.point):
         text += f" We look ahead to {number(step.lookahead, 4)}."
