@@ -47,7 +47,9 @@ def generate(assignment: str) -> None:
     from coursekit.grading.assignment import find_assignment
 
     found = find_assignment(assignment)
-    handout.generate(found)
+    if kept := handout.generate(found):
+        click.echo(f"exercise.ipynb had been edited. That version is now {kept}.")
+        click.echo(f"To change the assignment, edit {found.solution}.")
     click.echo(f"{found.exercise} is current.")
 
 

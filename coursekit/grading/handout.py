@@ -4,6 +4,7 @@ import ast
 import hashlib
 import re
 import textwrap
+from pathlib import Path
 from typing import Any
 
 from coursekit.errors import CoursekitError
@@ -113,16 +114,17 @@ def is_current(assignment: Assignment) -> bool:
     return path.is_file() and read_cells(path) == handout_cells(assignment)
 
 
-def generate(assignment: Assignment) -> None:
-    """Write exercise.ipynb. A copy that someone has changed since is kept beside it."""
+def generate(assignment: Assignment) -> Path | None:
+    """Write exercise.ipynb. If someone has edited the old one, keep it and return its new path."""
 
     def digest(cells: list[Cell]) -> str:
         return hashlib.sha256("\0".join(c.source for c in cells).encode()).hexdigest()[:16]
 
-    cells, path = handout_cells(assignment), assignment.exercise
+    cells, path, kept = handout_cells(assignment), assignment.exercise, None
     if is_current(assignment):
-        return
+        return None
     if path.is_file() and (edited := digest(read_cells(path))) not in path.read_text("utf-8"):
-        path.replace(assignment.solution.with_name(f"exercise-edited-{edited}.ipynb"))
+        kept = path.replace(assignment.solution.with_name(f"exercise-edited-{edited}.ipynb"))
     text = notebook_text(cells, {"coursekit": {"generated": digest(cells)}})
     path.write_text(text, encoding="utf-8", newline="\n")
+    return kept

@@ -231,3 +231,10 @@ def test_an_assignment_may_have_only_manual_questions(starter, command, tmp_path
     assert "explain: sound" in command("prove", starter.folder)
     command("release", starter.folder, "--out", tmp_path / "out")
     assert "hundred times" not in (tmp_path / "out" / "exercise.ipynb").read_text("utf-8")
+
+
+def test_generate_keeps_an_edited_exercise_and_says_where(starter):
+    assert generate(starter) is None
+    edit(starter.exercise, "raise NotImplementedError", "return 'my edit'")
+    assert "my edit" in generate(starter).read_text("utf-8")
+    assert "my edit" not in starter.exercise.read_text("utf-8")
