@@ -114,6 +114,8 @@ def resists_typing_errors(answer, rng, tilt=0.0, among=slice(None)):
     typed[fixed.choice(np.argsort(x[:200], kind="stable")[among], 10, replace=False)] *= 10
     order = rng.permutation(200)
     line = answer(x[order], typed[order])
+    if isinstance(line, tuple | list) and line:
+        line = np.hstack(line)  # `least_squares` gives the slope as an array of one number
     assert np.shape(line) == (2,), f"Return two numbers, (a, b), and not {line!r}."
 
     def rmse(a, b):

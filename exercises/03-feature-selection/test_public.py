@@ -66,6 +66,9 @@ HAND_SLIPS = {
     "Once both features have entered, p₁ and p₂ depend on both: solve for them together.": (
         lambda c1, c2, rho: [*milestones(c1, c2, rho)[:2], c1 - 1, c2 - 1]
     ),
+    "This treats the features as uncorrelated, but each p depends on both coefficients.": (
+        lambda c1, c2, rho: [c1, c2, c1 - 1, c2 - 1]
+    ),
     "Those coefficients are least squares. For the lasso, p₁ and p₂ equal λ, not 0.": (
         lambda c1, c2, rho: [*milestones(c1, c2, rho)[:2], *milestones(c1 + 1, c2 + 1, rho)[2:]]
     ),
@@ -123,7 +126,7 @@ def errors(fit, X, y, folds, spread=lambda X: X.std(axis=0), on_training=False):
 
 
 FOLD_SLIPS = {
-    "The held-out rows leak into the standardisation. Use the training rows of each round.": (
+    "Data leakage: compute the mean and the standard deviation without the held-out fold.": (
         lambda fit, X, *rest: errors(fit, X, *rest, spread=lambda _: X.std(axis=0))
     ),
     "The features are not standardised.": lambda *args: errors(*args, spread=lambda _: 1),
