@@ -40,11 +40,20 @@ def test_growth_gives_each_nodes_verdict(gamma, verdicts):
     view = xgboost.growth(model, next(model.steps(X, Y)), X)
     axes = Figure().subplots(3)
     captions = [view.frame(i, *axes) for i in range(view.frames)]
-    decisions = [caption for caption in captions if caption.startswith("The best cut")]
+    decisions = [caption for caption in captions if caption.startswith("The best split")]
     assert all(words in caption for words, caption in zip(verdicts, decisions, strict=True))
 
 
-def test_growth_refuses_gaps():
+def test_compared_trees_have_one_gain_axis():
+    models = [XGBoostRegressor(gamma=gamma, base_score=0) for gamma in (0, 35)]
+    steps = [next(model.steps(X, Y)) for model in models]
+    for model, step in zip(models, steps, strict=True):
+        (_, curve, _), _ = drawn(xgboost.growth(model, step, X, still=99, compared_with=steps), 0)
+        lowest, highest = 1.2667 - 35, 41.75
+        assert np.mean(curve.get_ylim()) == pytest.approx((lowest + highest) / 2, abs=1e-3)
+
+
+def test_growth_refuses_missing_values():
     model, gappy = XGBoostRegressor(), [*X[:3], [np.nan]]
     with pytest.raises(ValueError, match="missing"):
         xgboost.growth(model, next(model.steps(gappy, Y)), gappy)

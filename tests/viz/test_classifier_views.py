@@ -82,3 +82,10 @@ def test_a_thinned_perceptron_run_claims_no_score_that_it_lacks():
     run = trace(Perceptron().steps(X, y))
     assert "but scored" in Canvas(hyperplanes.perceptron(run, X, y)).frame(2)[1]
     assert "but scored" not in Canvas(hyperplanes.perceptron(run[::2], X, y)).frame(1)[1]
+
+
+def test_no_bar_of_a_softmax_is_labelled_zero_or_one():
+    bars, triangle = Figure().subplots(2)
+    caption = multiclass.sharpening([-1, 2, 1], [6]).frame(0, bars, triangle)
+    assert [text.get_text() for text in bars.texts] == ["< 0.01", "> 0.99", "< 0.01"]
+    assert "1.5e−08" in caption

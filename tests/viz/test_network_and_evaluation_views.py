@@ -25,7 +25,7 @@ def test_training_counts_the_mistakes_of_the_model(n_classes):
     X, y = np.random.default_rng(0).normal(size=(30, 2)), np.arange(30) % n_classes
     model = NeuralNetworkClassifier((3,), max_iter=2, random_state=0)
     said = captions(network.training(trace(model.steps(X, y)), X, y, "relu"))
-    assert f"makes {np.sum(model.predict(X) != y)} mistakes" in said[-1]
+    assert f"misclassifies {np.sum(model.predict(X) != y)} of 30" in said[-1]
 
 
 def test_fold_errors_end_with_the_means():

@@ -28,7 +28,7 @@ def leaf_weight(G: Any, H: Any, reg_lambda: float, reg_alpha: float = 0.0) -> An
 
 
 @inlined
-def leaf_score(G: float, H: float, reg_lambda: float, reg_alpha: float = 0.0) -> float:
+def loss_reduction(G: float, H: float, reg_lambda: float, reg_alpha: float = 0.0) -> float:
     """½G² / (H + λ): how far a leaf with that weight lowers the objective."""
     G = max(abs(G) - reg_alpha, 0.0)  # this is |G|, unless there is a penalty α|w|
     return 0.5 * G * G / (H + reg_lambda)
@@ -44,10 +44,10 @@ def split_gain(
     gamma: float,
     reg_alpha: float = 0.0,
 ) -> float:
-    """The scores of two leaves, minus the score of one, minus the price γ of the extra leaf."""
-    left = leaf_score(G_left, H_left, reg_lambda, reg_alpha)
-    right = leaf_score(G - G_left, H - H_left, reg_lambda, reg_alpha)
-    return left + right - leaf_score(G, H, reg_lambda, reg_alpha) - gamma
+    """The loss reductions of two leaves, minus that of one, minus γ for the extra leaf."""
+    left = loss_reduction(G_left, H_left, reg_lambda, reg_alpha)
+    right = loss_reduction(G - G_left, H - H_left, reg_lambda, reg_alpha)
+    return left + right - loss_reduction(G, H, reg_lambda, reg_alpha) - gamma
 
 
 @pasted

@@ -6,7 +6,7 @@ import numpy as np
 
 from coursekit.trees.compiling import inlined, pasted
 from coursekit.trees.histogram.binning import BinnedTable
-from coursekit.trees.histogram.gain import NOT_ALLOWED, XGBoostParams, leaf_score, scan
+from coursekit.trees.histogram.gain import NOT_ALLOWED, XGBoostParams, loss_reduction, scan
 from coursekit.trees.histogram.workspace import Workspace
 from coursekit.trees.nodes import TIE, partition, row_of, start_leaf
 
@@ -31,8 +31,8 @@ def find_best_split(
         for c in range(feature.n_candidates):
             gains[feature.first_candidate + c] = NOT_ALLOWED
     largest = largest_gain(gains)
-    score = leaf_score(node.G, node.weight, params.reg_lambda, params.reg_alpha)
-    tie = TIE * (largest + score + params.gamma)
+    reduction = loss_reduction(node.G, node.weight, params.reg_lambda, params.reg_alpha)
+    tie = TIE * (largest + reduction + params.gamma)
     if largest <= tie:
         return False
     best = len(gains)

@@ -1,4 +1,4 @@
-"""One score for each class: the regions that they carve, and the simplex of three classes."""
+"""One score for each class: the decision regions, and the simplex of three classes."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -27,7 +27,7 @@ CORNERS = np.array([[0.0, 0.0], [1.0, 0.0], [0.5, np.sqrt(3) / 2]])
 
 
 def simplex(ax: Axes, names: Sequence[Any]) -> None:
-    """Draw the triangle of three probabilities, cut into the parts where each is the largest."""
+    """The triangle of three probabilities, divided into the parts where each is the largest."""
     if len(names) != 3:
         raise ValueError(f"The simplex is drawn for three classes, not {len(names)}.")
     centre = CORNERS.mean(axis=0)
@@ -53,24 +53,30 @@ def sharpening(scores: Any, factors: Sequence[float], still: int = -1) -> View:
 
     def frame(i: int, bars: Axes, triangle: Axes) -> str:
         p = softmax(scaled[i])
-        bars.bar_label(bars.bar(range(3), p, color=COLOURS[:3], width=0.6), fmt="%.2f")
+        texts = [_probability(each) for each in p]
+        bars.bar_label(bars.bar(range(3), p, color=COLOURS[:3], width=0.6), texts)
         triangle.plot(*path[: i + 1].T, color=INK, linewidth=1)
         triangle.plot(*path[i], "o", color=INK, markersize=7)
         return (
-            f"Multiplied by {number(factors[i])}, the scores are {number(scaled[i])}, "
-            f"and their softmax is about {number(p.round(3))}."
+            f"Multiplied by {number(factors[i])}, the scores are {number(scaled[i])}. "
+            f"The smallest of their three probabilities is {number(p.min(), 2)}."
         )
 
     alt = "Three probabilities as bars, and as a point that moves through a triangle."
     return View(background, frame, len(factors), alt, panels=2, still=still)
 
 
+def _probability(p: float) -> str:
+    """Two decimals, but never 0.00 or 1.00, which a softmax does not reach."""
+    return "< 0.01" if p < 0.005 else "> 0.99" if p >= 0.995 else f"{p:.2f}"
+
+
 def regions(
     run: Trace, X: Any, y: Any, probabilities: bool = False, most: int = 14, still: int = -1
 ) -> View:
-    """The region of each of three or more classes, step by step, with the mistakes ringed.
+    """The region of each of three or more classes, step by step, with rings on the errors.
 
-    With `probabilities`, a second panel puts each row's softmax in the simplex of three classes.
+    With `probabilities`, a second panel puts each example's softmax in the simplex.
     """
     points = np.asarray(X, dtype=float)
     classes, labels = np.unique(y, return_inverse=True)
@@ -92,17 +98,17 @@ def regions(
         linear_regions(ax, step.coef, step.intercept)
         rings(ax, points[wrong])
         text = (
-            f"Step {step.iteration}: the objective is {number(step.objective)}, "
-            f"with {count(wrong.sum(), 'mistake')} (ringed) on {len(points)} rows."
+            f"Iteration {step.iteration}: the objective is {number(step.objective)}. The model "
+            f"misclassifies {wrong.sum()} of {count(len(points), 'example')} (ringed)."
         )
         if triangle:
             p = softmax(scores)
             class_points(triangle, p @ CORNERS, labels, size=4.5)
             own = p[np.arange(len(p)), labels].mean()
-            text += f" On average, a row's own class gets a probability of {own:.2f}."
+            text += f" The mean probability of the true class is {own:.2f}."
         return text
 
-    alt = f"The plane is cut into {len(classes)} regions with straight edges, one for each class."
+    alt = f"The plane has {len(classes)} decision regions with straight edges, one for each class."
     if probabilities:
-        alt += " In a triangle beside it, each row lies nearest to the corner of its prediction."
+        alt += " In a triangle, each example lies nearest to the corner of its predicted class."
     return View(background, frame, len(steps), alt, panels=2 if probabilities else 1, still=still)

@@ -1,4 +1,4 @@
-"""A neural network: one row's trip through it and back, and its training in the plane."""
+"""A neural network: the forward and backward pass of one example, and its training in the plane."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from coursekit.losses import Squared
 from coursekit.neural import ACTIVATIONS, Layer, backward, forward
 from coursekit.tracing import Trace
-from coursekit.viz.marks import class_points, class_regions, count, number, plane
+from coursekit.viz.marks import class_points, class_regions, number, plane
 from coursekit.viz.style import BLUE, GREY, INK, ORANGE, PAPER
 from coursekit.viz.view import View
 
@@ -34,29 +34,29 @@ def training(run: Trace, X: Any, y: Any, activation: str, most: int = 16, still:
 
         class_regions(space, classify, resolution=110)
         for a, b in zip(step.layers[0].coef.T, step.layers[0].intercept, strict=True):
-            if a @ a > 1e-12:  # the penalty can shrink an idle unit to nothing
+            if a @ a > 1e-12:  # the penalty can shrink an unused unit to zero
                 foot, along = -b * a / (a @ a), np.array([-a[1], a[0]]) / np.hypot(*a)
                 ends = foot + np.outer([-2, 2], along) * np.abs(points).max() * 2
                 space.plot(*ends.T, "--", color=INK, linewidth=0.9)
         curve.plot(step.epoch, step.loss, "o", color=INK)
         return (
-            f"Epoch {step.epoch}: the objective is {number(step.loss, 2)}, and the network makes "
-            f"{count(int(np.sum(classify(points) != labels)), 'mistake')} on {len(points)} rows."
+            f"Epoch {step.epoch}: the objective is {number(step.loss, 2)}, and the network "
+            f"misclassifies {np.sum(classify(points) != labels)} of {len(points)} examples."
         )
 
-    alt = "Each hidden unit's line moves, the regions take shape, and the objective falls."
+    alt = "Each hidden unit's line moves, the decision regions change, and the objective decreases."
     return View(background, frame, len(steps), alt, panels=2, still=still)
 
 
 def backpropagation(layers: Sequence[Layer], activation: str, x: Any, y: float) -> View:
-    """One row through a small network with one score, and its squared loss's derivatives back."""
-    bend, depth = ACTIVATIONS[activation], len(layers)
-    values = forward(layers, bend, np.array([x], dtype=float))
+    """The forward and backward pass of one example, with one score and the squared loss."""
+    phi, depth = ACTIVATIONS[activation], len(layers)
+    values = forward(layers, phi, np.array([x], dtype=float))
     if values[-1].size != 1:
         raise ValueError(f"This view draws one score, but the network has {values[-1].size}.")
     target, score = np.array([[y]], dtype=float), values[-1]
-    gradients = backward(layers, bend, values, Squared().gradient(target, score))
-    # For a single row, a unit's δ is the derivative with respect to its intercept.
+    gradients = backward(layers, phi, values, Squared().gradient(target, score))
+    # For a single example, a unit's δ is the derivative with respect to its intercept.
     deltas = {k: gradient.intercept for k, gradient in enumerate(gradients, start=1)}
     heights = [(v.size - 1) / 2 - np.arange(v.size) for v in values]
     moves = [("forward", k) for k in range(depth + 1)]
@@ -92,18 +92,18 @@ def backpropagation(layers: Sequence[Layer], activation: str, x: Any, y: float) 
     def caption(move: str, k: int) -> str:
         if move == "gradient":
             return (
-                f"Layer {k}'s links now show their derivatives, marked ∂: the value at a link's "
-                "start times the δ at its end."
+                f"The links of layer {k} now show their derivatives, marked ∂. Each is the value "
+                "at the start of the link times the δ at its end."
             )
         if move == "delta" and k == depth:
             return f"Backward: the score's δ is s − y = {number(deltas[k][0])}."
         if move == "delta":
             return (
-                f"Backward: the links return {number(layers[k].coef @ deltas[k + 1])}. Times the "
-                f"slopes {number(bend.slope(values[k][0]))}, that gives δ = {number(deltas[k])}."
+                f"Backward: ∂ℓ/∂h = {number(layers[k].coef @ deltas[k + 1])}. Multiplying by "
+                f"φ′(z) = {number(phi.slope(values[k][0]))} gives δ = {number(deltas[k])}."
             )
         if k == 0:
-            return f"The row x = {number(x)} enters. Each link shows its coefficient."
+            return f"The example is x = {number(x)}. Each link shows its coefficient."
         if k == depth:
             loss = Squared().value(target, score).item()
             return (
@@ -114,10 +114,10 @@ def backpropagation(layers: Sequence[Layer], activation: str, x: Any, y: float) 
         z = values[k - 1][0] @ coef + intercept
         return (
             f"Forward: with the intercepts {number(intercept)}, the units' scores are z = "
-            f"{number(z)}, and they pass on {number(values[k][0])}."
+            f"{number(z)}, and their outputs are h = {number(values[k][0])}."
         )
 
-    alt = "A diagram of a network. Values fill it from the features on, then derivatives return."
+    alt = "A network. Values are computed from the features on, then derivatives backwards."
     return View(background, frame, len(moves), alt)
 
 
