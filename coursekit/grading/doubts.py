@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 
+from coursekit.grading.reading.paper import Paper
 from coursekit.grading.reading.statements import Statement
 from coursekit.grading.running.limits import is_overdue
 
@@ -37,6 +38,15 @@ def doubt(message: str, related: list[Statement], faults: dict[Statement, str]) 
     return ""
 
 
+def out_of_order(paper: Paper, needs: list[Statement], faults: dict[Statement, str]) -> str:
+    """Why the answer may have worked in the order in which its student ran the cells."""
+    for statement in needs:
+        found = re.match(r"NameError: name '(\w+)'", faults.get(statement, ""))
+        if found and paper.is_only_set_below(found[1], statement):
+            return f"uses `{found[1]}`, which is set further down. Were the cells run out of order?"
+    return ""
+
+
 def _newer_python(source: str) -> str:
     for version, pattern in _NEWER_SYNTAX.items():
         if sys.version_info < version and re.search(pattern, source, re.MULTILINE):
@@ -45,11 +55,12 @@ def _newer_python(source: str) -> str:
 
 
 def loops_all_end(statements: list[Statement]) -> bool:
-    """Has the code loops, and all of them `for` loops over something that ends?"""
+    """Has the code loops, each of them a `for` over something that ends, or a call of `fit`?"""
     nodes = [node for statement in statements for node in ast.walk(statement.node)]
-    words = {getattr(node, "id", None) or getattr(node, "attr", None) for node in nodes}
+    functions = [node.func for node in nodes if isinstance(node, ast.Call)]
+    called = {getattr(each, "id", None) or getattr(each, "attr", None) for each in functions}
     return (
-        any(isinstance(node, ast.For | ast.comprehension) for node in nodes)
+        ("fit" in called or any(isinstance(node, ast.For | ast.comprehension) for node in nodes))
         and not any(isinstance(node, ast.While) for node in nodes)
-        and words.isdisjoint({"count", "cycle", "iter"})
+        and called.isdisjoint({"count", "cycle", "iter"})
     )

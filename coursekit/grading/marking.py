@@ -8,7 +8,7 @@ from typing import Any
 
 from coursekit.grading.assignment import Question
 from coursekit.grading.comparing import as_code
-from coursekit.grading.doubts import SAVED_CHECK, doubt, loops_all_end
+from coursekit.grading.doubts import SAVED_CHECK, doubt, loops_all_end, out_of_order
 from coursekit.grading.reading.borrowing import borrowed
 from coursekit.grading.reading.paper import Paper
 from coursekit.grading.reading.statements import Statement
@@ -80,13 +80,11 @@ class Marker:
     def mark_paper(self, paper: Paper, numbers: dict[str, Any]) -> list[Mark]:
         """Run the paper, and test every answer on the way."""
         marks: list[Mark] = []
-        wrong: set[str] = set()
+        proven: dict[str, list[Statement] | None] = {}
         with closing(self._run(paper)) as run:
             for name, question in self.suite.assignment.questions.items():
-                marks.append(self._mark(paper, run, question, numbers, wrong))
-                # Of several versions, a later answer may call one that was not tested.
-                if not marks[-1].passed or (self.solution and len(paper.versions(name)) > 1):
-                    wrong.add(name)
+                mark, proven[name] = self._mark(paper, run, question, numbers, proven)
+                marks.append(mark)
         return marks
 
     def test(
@@ -144,12 +142,26 @@ class Marker:
         return Run(paper.statements, self.runner, max(limits, default=0), BUDGET * sum(limits))
 
     def _mark(
-        self, paper: Paper, run: Run, question: Question, numbers: dict[str, Any], wrong: set[str]
-    ) -> Mark:
-        """The best of the tries at one question. Among equals, the first gives the feedback."""
+        self,
+        paper: Paper,
+        run: Run,
+        question: Question,
+        numbers: dict[str, Any],
+        proven: dict[str, list[Statement] | None],
+    ) -> tuple[Mark, list[Statement] | None]:
+        """The best try at one question and, if it passed, its statements.
+
+        Among equal tries, the first gives the feedback.
+        """
         name, tries = question.name, []
         for moment in paper.moments(name):
             needs = paper.needs(name, moment)
+            # An answer that passed may be spoiled by now: a new version, or a helper's name reused.
+            wrong = {
+                other
+                for other, then in proven.items()
+                if then is None or (self.solution and then != paper.needs(other, moment))
+            }
             suspects = used_by(name, needs, wrong)
             # Reading can miss an indirect call, so any wrong function that is used is replaced.
             used = used_by(name, paper.statements[:moment], wrong)
@@ -160,7 +172,7 @@ class Marker:
                     run.supply(functions, retry=needs)
                     mark = self._try(paper, run, question, numbers, moment, supplied)
                 if mark.passed:
-                    return mark
+                    return mark, needs
                 tries.append(mark if self.solution else mark.blaming(suspects))
             if any(mark.hidden for mark in tries) and not paper.is_function(name):
                 break  # or a list of guesses would earn a value that only hidden tests judge
@@ -168,7 +180,7 @@ class Marker:
         doubts = [mark.doubt for mark in tries if mark.doubt]
         if name in paper.passed and not any(mark.hidden for mark in tries):
             doubts.append(SAVED_CHECK)
-        return replace(best, doubt=doubts[0]) if doubts else best
+        return (replace(best, doubt=doubts[0]) if doubts else best), None
 
     def _try(
         self,
@@ -203,7 +215,7 @@ class Marker:
             message = "" if faults else f"No cell defines `{name}`. Was it deleted or renamed?"
         if not mark.hidden:
             message = "\n".join(filter(None, [next(iter(faults.values()), ""), message]))
-        why = doubt(mark.message, related, faults)
+        why = doubt(mark.message, related, faults) or out_of_order(paper, needs, faults)
         if why and mark.hidden:  # students see this at once, so it must not quote a hidden test
             why = "fails a hidden test, and the cause may be this machine."
         return replace(mark, message=message, doubt=why)
@@ -216,7 +228,7 @@ class Marker:
             return
         with closing(self._run(self.solution)) as run:
             kernel = run.to(max(self.solution.moments(name)[0] for name in names))
-            yield {name: kernel.look_up(name)[0] for name in names}
+            yield {n: (kernel.look_up(n)[0], self.solution.parameters(n)) for n in names}
 
 
 def call_in(message: str, name: str, calls: list[Call]) -> Call | None:

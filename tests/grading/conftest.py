@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from coursekit.cli import main
 from coursekit.grading.assignment import load_assignment
 from coursekit.grading.classroom.grader import open_grader
+from coursekit.grading.classroom.intake.submissions import File, Submission
 from coursekit.grading.handout import generate, notebook_text
 from coursekit.grading.reading.cells import Cell
 from coursekit.grading.running.isolation import landlock_version
@@ -119,6 +120,17 @@ def isolation():
 def grader(assignment, isolation):
     with open_grader(assignment, [], disposable=False) as grader:
         yield grader
+
+
+@pytest.fixture
+def grade(grader, tmp_path):
+    def run(files):
+        for name, content in files.items():
+            (tmp_path / name).write_bytes(content)
+        submission = Submission("student", "", tuple(File(tmp_path / name) for name in files))
+        return grader.grade(submission, grader.default_numbers)
+
+    return run
 
 
 @pytest.fixture

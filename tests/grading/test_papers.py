@@ -1,8 +1,5 @@
 """Papers as students really hand them in. The marks are 1, 2, 4 and 8, so a score says which."""
 
-import io
-import json
-import zipfile
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -10,9 +7,8 @@ import pytest
 
 from coursekit.grading.assignment import Question
 from coursekit.grading.classroom.grader import Grader
-from coursekit.grading.classroom.intake.submissions import File, Submission
 from coursekit.grading.reading.borrowing import borrowed
-from coursekit.grading.reading.cells import MAX_CODE, MAX_FILE, Cell
+from coursekit.grading.reading.cells import Cell
 from coursekit.grading.reading.paper import Paper
 from coursekit.grading.running.interpreter import Interpreter
 
@@ -34,17 +30,6 @@ def before_halve(*sources):
 
 def markdown(source):
     return Cell("", source, is_code=False)
-
-
-@pytest.fixture
-def grade(grader, tmp_path):
-    def run(files):
-        for name, content in files.items():
-            (tmp_path / name).write_bytes(content)
-        submission = Submission("student", "", tuple(File(tmp_path / name) for name in files))
-        return grader.grade(submission, grader.default_numbers)
-
-    return run
 
 
 @pytest.mark.parametrize(
@@ -172,6 +157,26 @@ HARMLESS = {
     "function's name reused": {"check halve": ['check("halve")', "halve = 3"]},
     "helper reused": {"halve": "K = 2\ndef halve(x):\n    return x / K", "end": "K = 3"},
     "helper defined later": halve("return x / K") | {"end": "K = 2"},
+    "variable's helper below it": {
+        "by_hand": "by_hand = [start, cut(start)]",
+        "end": ["def cut(x):\n    return math.ldexp(x, -1)", "import math"],
+    },
+    "helper's helper below the variable": {
+        "by_hand": "def run(x):\n    return x, cut(x)\nby_hand = run(start)",
+        "end": "cut = lambda x: x / 2",
+    },
+    "variable made by a later answer": {"by_hand": "by_hand = [10, 5 * is_small(0)]"},
+    "star import, and its name reused below": {
+        "by_hand": "from operator import *\nby_hand = [10, sub(10, 5)]",
+        "end": "def sub(a, b):\n    return 0",
+    },
+    "earlier answer's helper reused": {
+        "halve": "def cut(x):\n    return x / 2\ndef halve(x):\n    return cut(x)",
+        "check halve": ['check("halve")', "cut = halve(3)"],
+    },
+    "own function called eval": {
+        "halve": "def eval(x):\n    return x / 2\ndef halve(x):\n    return eval(x)"
+    },
     "built up in steps": {"by_hand": ["by_hand = []", "for v in 10, 5:\n    by_hand.append(v)"]},
     "filled by a call": {"by_hand": "def fill(v):\n    v[:] = 10, 5\nby_hand = []\nfill(by_hand)"},
     "long string": {"halve": '!ls\ndef halve(x):\n    """Half.\nReally.\n"""\n    return x / 2'},
@@ -192,6 +197,54 @@ HARMLESS = {
 def test_mess_costs_nothing(grader, paper, changes):
     marks = grader.mark(paper(changes), grader.default_numbers)
     assert [mark.feedback for mark in marks if not mark.passed] == []
+
+
+@pytest.mark.parametrize(
+    ("parameters", "call"),
+    [
+        ("value", "halve(value=x)"),
+        ("x, verbose=False", "halve(x, verbose=True)"),
+        ("x=np.array([8.0])", "halve() / 2**t"),
+        ("*values", "halve(x)"),
+        ("x, by", "halve(x)"),
+    ],
+)
+def test_the_right_function_is_called_as_the_student_calls_their_own(
+    grader, paper, parameters, call
+):
+    changes = {
+        "halve": f"def halve({parameters}):\n    return 0",
+        "halvings": "def halvings(x, n):\n    for t in range(n):\n"
+        f"        yield dict(t=t, x=x)\n        x = {call}",
+    }
+    assert [mark.score for mark in grader.mark(paper(changes), {"start": 10})] == [0, 2, 4, 8]
+
+
+def test_a_variable_that_is_set_further_down_is_not_a_zero(grade, notebook):
+    changes = {"by_hand": "by_hand = [start, start / K]"}
+    assert grade({"hw.ipynb": notebook(changes)}).score == 11
+    result = grade({"hw.ipynb": notebook(changes | {"end": "K = 2"})})
+    assert result.score is None
+    assert "`K`, which is set further down" in result.note
+
+
+def test_a_library_that_is_imported_further_down_still_gets_no_marks(grader, paper):
+    changes = {"by_hand": "by_hand = [10, 5 * bool(L2)]", "end": "from coursekit import L2"}
+    assert "asks for your own version" in grader.mark(paper(changes), {"start": 10})[2].message
+
+
+@pytest.mark.parametrize(
+    ("body", "is_doubtful"),
+    [
+        (f"for iter in range(10**12): count = {SPIN}", True),
+        (f"type('Model', (), dict(fit=lambda _: {SPIN} or sum(range(10**18))))().fit()", True),
+        (f"for _ in iter(int, 1): {SPIN}", False),
+    ],
+)
+def test_slow_work_that_would_end_is_not_a_zero(grader, paper, body, is_doubtful):
+    mark = grader.mark(paper({"is_small": f"def is_small(x):\n    {body}"}), {"start": 10})[3]
+    assert not mark.passed
+    assert bool(mark.doubt) == is_doubtful
 
 
 def test_an_endless_loop_in_a_variable_costs_that_answer(grader, paper):
@@ -303,85 +356,6 @@ def test_an_answer_may_ask_numba_to_cache_it():
     assert not interpreter.run("cell 2", 1, f"@njit(cache=True)\n{HALVE}", 0)
 
 
-def test_a_notebook_in_format_3(grade, paper):
-    cells = [{"cell_type": "code", "input": cell.source.splitlines(True)} for cell in paper()]
-    assert grade({"old.ipynb": json.dumps({"worksheets": [{"cells": cells}]}).encode()}).score == 15
-
-
-def test_a_paper_for_another_assignment_is_not_a_zero(grade, notebook):
-    other = b"check = checker('thirds')\nby_hand = [9, 3]"
-    for content in (b"print('hello')", other):
-        result = grade({"hw.py": content})
-        assert result.score is None
-        assert "another assignment" in result.note
-    assert grade({"last-week.py": other, "hw.ipynb": notebook()}).score == 15
-    assert (
-        grade({"hw.ipynb": notebook({"imports": "import numpy as np\nchecker('x')"})}).score == 15
-    )
-
-
-def test_a_helper_in_another_file_is_not_a_zero(grade, notebook):
-    paper = notebook({"halve": "from tools import K\ndef halve(x):\n    return x / K"})
-    result = grade({"hw.ipynb": paper, "tools.py": b"K = 2"})
-    assert result.score is None
-    assert "imports tools.py" in result.note
-    assert grade({"hw.ipynb": notebook(), "tools.py": b"K = 2"}).score == 15
-
-
 def test_a_hidden_test_counts(grader, paper):
     mark = grader.mark(paper({"is_small": "is_small = lambda x: x <= 1"}), {"start": 10})[-1]
     assert (mark.score, mark.hidden) == (0, True)
-
-
-def test_the_untouched_notebook_scores_nothing(grade, assignment):
-    assert grade({"exercise.ipynb": assignment.exercise.read_bytes()}).score == 0
-
-
-def test_names_encodings_and_scripts(grade, notebook, paper):
-    script = "\n\n".join(cell.source for cell in paper({"end": "été = 1\nby_hand = 0"}))
-    windows = b"\xef\xbb\xbf" + script.replace("\n", "\r\n").encode()
-    for name, content in {
-        "hw (1).ipynb": notebook(),
-        "Élève.IPYNB": b"\xef\xbb\xbf" + notebook().replace(b"\\n", b"\\r\\n"),
-        "saved-as-script.py": notebook(),
-        "hw.py": windows,
-    }.items():
-        assert grade({name: content}).score == 15, name
-    assert grade({"typo.py": windows.replace(b"x < 1", b"x <")}).score == 7
-
-
-def test_what_cannot_be_read_needs_review(grade, notebook):
-    for files, cause in [
-        ({"cut.ipynb": notebook()[:200]}, "not a whole notebook"),
-        ({"list.ipynb": b"[1]"}, "not a whole notebook"),
-        ({"deep.ipynb": b"[" * 10**5}, "not a whole notebook"),
-        ({"hw.pdf": b"%PDF-1.7"}, "only hw.pdf"),
-        ({"pdf.ipynb": b"%PDF-1.7\xff"}, "not a whole notebook"),
-        ({"empty.py": b""}, "empty"),
-        ({"big.ipynb": bytes(MAX_FILE + 1)}, "over 50 MB"),
-        ({"long.py": b"#" * (MAX_CODE + 1)}, "characters of code"),
-        ({"prose.py": b"not python at all\n" * 1100}, "syntax errors"),
-        ({"hw.zip": b"PK"}, "cannot be read"),
-        ({}, "No file"),
-    ]:
-        result = grade(files)
-        assert result.score is None
-        assert cause in result.note
-
-
-def test_several_files(grade, notebook, assignment):
-    blank = assignment.exercise.read_bytes()
-    assert grade({"blank.ipynb": blank, "done.ipynb": notebook(), "a.pdf": b""}).score == 15
-    rivals = grade({"v1.ipynb": notebook(halve("return x")), "v2.ipynb": notebook()})
-    assert rivals.score is None
-    assert "v1.ipynb: 14; v2.ipynb: 15" in rivals.for_staff
-    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
-        archive.writestr("work/exercise.ipynb", notebook())
-        archive.writestr("work/.ipynb_checkpoints/old.ipynb", notebook(halve("return x")))
-    assert grade({"work.zip": content.getvalue()}).score == 15
-
-
-def test_choosing_easier_numbers_earns_nothing(grade, notebook):
-    result = grade({"hw.ipynb": notebook({"numbers": "start = 2  # given: do not change"})})
-    assert result.score is None
-    assert "(start) are not this student's" in result.note

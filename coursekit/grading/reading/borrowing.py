@@ -63,17 +63,14 @@ def _used(answer: str, statements: list[Statement], supplied: Collection[str]) -
     """The full dotted name of everything imported that the statements mention."""
     imports = [dict(_imports(statement.node)) for statement in statements]
     everywhere = {name: path for found in imports for name, path in found.items()}
-    everywhere |= {name: name for name in HIDING}
+    everywhere |= {name: name for name in HIDING if not _is_own(name, statements)}
     stars = [path for name, path in everywhere.items() if name.endswith("*")]
     defined = {*dir(builtins), "display", "get_ipython", *supplied}
     defined.update(*(statement.binds for statement in statements))
     for star in filter(FAMILIAR.__contains__, stars):
         everywhere |= {name: f"{star}.{name}" for name in {*dir(import_module(star))} - defined}
     aliases = _note_aliases(statements, everywhere)
-    if answer in everywhere and not any(
-        isinstance(statement.node, ast.FunctionDef) and answer in statement.binds
-        for statement in statements
-    ):
+    if answer in everywhere and not _is_own(answer, statements):
         yield everywhere[answer]
     mentions = [] if answer in defined else [[answer]]
     for statement, own in zip(statements, imports, strict=True):
@@ -85,6 +82,11 @@ def _used(answer: str, statements: list[Statement], supplied: Collection[str]) -
     # A name that nothing defines can only have come from another `import *`.
     others = [star for star in stars if star not in FAMILIAR]
     yield from (".".join([star, *chain]) for star in others for chain in mentions)
+
+
+def _is_own(name: str, statements: list[Statement]) -> bool:
+    """Do the statements define a function of this name?"""
+    return any(isinstance(s.node, ast.FunctionDef) and name in s.binds for s in statements)
 
 
 def _note_aliases(statements: list[Statement], paths: dict[str, str]) -> set[Statement]:

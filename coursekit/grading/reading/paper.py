@@ -9,6 +9,7 @@ from itertools import groupby, pairwise
 
 from coursekit.grading.reading import names
 from coursekit.grading.reading.cells import Cell, Unreadable
+from coursekit.grading.reading.order import with_definitions_first
 from coursekit.grading.reading.statements import Kind, Statement, statements_of
 
 MAX_LOOKUPS = 20_000
@@ -23,7 +24,7 @@ class Paper:
     """
 
     def __init__(self, cells: list[Cell], questions: Collection[str]) -> None:
-        self.statements = _as_meant(statements_of(cells), questions)
+        self.statements = with_definitions_first(_as_meant(statements_of(cells), questions))
         self.passed = {name for cell in cells for name in cell.passed}  # by its saved checks
         self._cell_end = {statement.cell: at + 1 for at, statement in enumerate(self.statements)}
         self._checks: dict[str, list[int]] = defaultdict(list)
@@ -42,6 +43,17 @@ class Paper:
     def is_function(self, name: str) -> bool:
         """Is there a `def` of this name?"""
         return any(map(self._is_def, self.versions(name)))
+
+    def parameters(self, name: str) -> list[str]:
+        """The names of the parameters in the last `def` of this name."""
+        nodes = (self.statements[at].node for at in reversed(self.versions(name)))
+        own = next(node.args for node in nodes if isinstance(node, ast.FunctionDef))
+        return [parameter.arg for parameter in own.args + own.kwonlyargs]
+
+    def is_only_set_below(self, name: str, statement: Statement) -> bool:
+        """Does this name first get a value after the statement?"""
+        setters = (at for at in self._writers[name] if name in self.statements[at].binds)
+        return next(setters, -1) > self.statements.index(statement)
 
     def versions(self, name: str) -> list[int]:
         """The positions of the statements that give this name a wholly new value."""

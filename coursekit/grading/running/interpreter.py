@@ -28,12 +28,32 @@ def _nothing(*args: Any, **options: Any) -> None:
     return None
 
 
+def _called_like(own: Any, right: Callable[..., Any], parameters: list[str]) -> Callable[..., Any]:
+    """`right`, taking the parameter names, defaults and extra options of the student's version."""
+    if not inspect.isfunction(own) or own.__code__.co_flags & inspect.CO_VARARGS:
+        return right
+    signature = inspect.signature(own)
+
+    def call(*args: Any, **options: Any) -> Any:
+        try:
+            bound = signature.bind(*args, **options)
+        except TypeError:  # the fault may be in those parameters
+            return right(*args, **options)
+        bound.apply_defaults()
+        given = bound.arguments
+        renamed = (value for name, value in given.items() if name not in parameters)
+        return right(**{p: given[p] if p in given else next(renamed, None) for p in parameters})
+
+    return call
+
+
 class Interpreter:
     """Holds the variables of one notebook."""
 
     def __init__(self, namespace: dict[str, Any]) -> None:
         self._namespace = namespace
         self._supplied: dict[str, Any] = {}
+        self._in_use: dict[str, Any] = {}  # the supplied functions, as the paper calls them
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self._shown: list[Any] = ["", "", ""]
         self._lines: dict[str, list[str]] = {}
@@ -45,8 +65,9 @@ class Interpreter:
     def start(self, supplied: dict[str, Any]) -> None:
         """Define what a notebook starts with. `supplied` stands in for the paper's own versions."""
         self._supplied = supplied
+        self._in_use = {name: right for name, (right, _) in supplied.items()}
         self._namespace |= {"__name__": "__main__", "get_ipython": _NoShell, "display": _nothing}
-        self._namespace |= {"exit": sys.exit, "quit": sys.exit, "Out": {}, **supplied}
+        self._namespace |= {"exit": sys.exit, "quit": sys.exit, "Out": {}, **self._in_use}
         self._namespace |= {"check": _nothing, "__check__": _nothing}
 
     def run(self, cell: str, line: int, source: str, output: int) -> str:
@@ -60,7 +81,10 @@ class Interpreter:
         except AnswerError as error:
             return str(error)
         finally:
-            self._namespace.update(self._supplied)
+            for name, (right, parameters) in self._supplied.items():
+                if (own := self._namespace.get(name)) is not self._in_use[name]:
+                    self._in_use[name] = _called_like(own, right, parameters)
+            self._namespace.update(self._in_use)
         return ""
 
     def look_up(self, name: str) -> tuple[Any, str] | None:

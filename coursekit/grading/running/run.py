@@ -45,7 +45,7 @@ class Run:
                 self.faults[statement] = fault
 
     def supply(self, functions: dict[str, Any], retry: Collection[Statement]) -> None:
-        """From now on, use these functions in place of the paper's own.
+        """From now on, use these functions, each with its parameters, in place of the paper's.
 
         The statements in `retry` get another chance, because the fault may lie in a function.
         """
