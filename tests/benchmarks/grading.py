@@ -123,7 +123,10 @@ def nbgrader_text(cells):
         notebook["cells"][at + 1]["source"] = (
             "for title, test in list(vars(tests).items()):\n"
             f"    if (title + '_').startswith('test_{name}_'):\n"
-            f"        test(Answer({name!r}, copied({name})), {second})"
+            f"        answer = Answer({name!r}, copied({name}))\n"
+            f"        answer.in_place = {question.in_place}\n"
+            f"        test(answer, {second})\n"
+            "        assert not answer.held_failure()"
         )
         common = {"schema_version": 3, "task": False}
         answer = {"grade_id": name, "solution": True, "grade": False, "locked": False}
@@ -146,11 +149,12 @@ def time_nbgrader(program, folder, papers):
     seconds = timed([program, "autograde", "hw"], **options)
     timed([program, "export"], **options)
     with (folder / "grades.csv").open() as file:
-        agree = [
-            float(row["score"]) == sum(papers[row["student_id"]][1].values())
+        others = [
+            row["student_id"]
             for row in csv.DictReader(file)
+            if float(row["score"]) != sum(papers[row["student_id"]][1].values())
         ]
-    print(f"nbgrader gives the same total on {sum(agree)} of {len(agree)} papers")
+    print(f"nbgrader gives another total on {len(others)} of {len(papers)} papers:", *others)
     return seconds
 
 
