@@ -26,7 +26,11 @@ VOTE_SLIPS = {
 
 
 def test_vote(answer, rng):
-    for rows in ([[0.4, 0.6], [0.45, 0.55], [0.9, 0.1]], [[0.5, 0.3, 0.2], [0.1, 0.2, 0.7]]):
+    for rows in (
+        [[0.4, 0.6], [0.45, 0.55], [0.9, 0.1]],
+        [[0.5, 0.3, 0.2], [0.1, 0.2, 0.7]],
+        [[0.2, 0.7, 0.1], [0.6, 0.1, 0.3]],  # the last class gets no hard vote
+    ):
         weights = rng.permutation(2.0 ** np.arange(len(rows)))
         answer.matches(both_votes, np.array(rows), weights, slips=VOTE_SLIPS)
 
