@@ -60,7 +60,7 @@ def perceptron(
                 row += 1
         if t == updates_before:
             return Stop("converged", f"Separated after {t:,} updates, in {epoch:,} epochs.")
-    return Stop("max_iter", f"Still cycling at max_iter={max_iter}.")
+    return Stop("max_iter", f"Still making mistakes at max_iter={max_iter}.")
 
 
 def zero_model(X: np.ndarray, labels: np.ndarray) -> Coefficients:

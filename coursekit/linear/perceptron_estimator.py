@@ -128,13 +128,13 @@ class Perceptron(LinearScoreClassifier):
         if not pocket.error:  # the last epoch's updates separated the classes
             return Stop("converged", f"Separated after {pocket.best.update:,} updates.")
         if stop.reason == "max_iter":
-            advice = "Either no hyperplane separates them, or the margin is thin: then standardise"
-            advice += " X or raise max_iter."
+            advice = "Either no hyperplane separates them, or the margin is small. If it is small,"
+            advice += " standardise X or increase max_iter."
         else:
             advice = "LinearClassifier converges on such data."
         message = (
-            f"{stop} The classes were not separated. {advice} The model keeps the best weights "
-            f"met, with a training error of {pocket.error / pocket.weights.sum():.1%}."
+            f"{stop} The classes were not separated. {advice} The best model of the run is kept. "
+            f"Its training error rate is {pocket.error / pocket.weights.sum():.1%}."
         )
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return Stop(stop.reason, message)

@@ -72,7 +72,7 @@ def test_separates_ten_digits():
 
 def test_cycles_on_xor_and_says_so():
     recorder = Recorder()
-    with pytest.warns(ConvergenceWarning, match="Still cycling at max_iter=20"):
+    with pytest.warns(ConvergenceWarning, match="Still making mistakes at max_iter=20"):
         model = Perceptron(max_iter=20, shuffle=False).fit(*XOR, hooks=[recorder])
     assert model.stop_.reason == "max_iter"
     assert len(np.unique(recorder.trace["coef"], axis=0)) < 10 < len(recorder.trace)
