@@ -52,7 +52,7 @@ RULE_SLIPS = {
         lambda *args: run(*args, is_wrong=lambda score, label: score * label < 0)
     ),
     "Only a mistake leads to an update.": lambda *args: run(*args, is_wrong=lambda *_: True),
-    "The intercept is never updated.": lambda *args: run(*args, constant=0),
+    "The intercept is never updated: add y to b.": lambda *args: run(*args, constant=0),
 }
 LOOP_SLIPS = RULE_SLIPS | {
     "The start is missing: it is step 0.": lambda *args: run(*args)[1:],

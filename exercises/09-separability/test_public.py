@@ -47,7 +47,7 @@ def margin_of(X, y, a, b):
 
 
 MARGIN_SLIPS = {
-    "This is a score. Divide by the norm of a to get a distance.": lambda X, y, a, b: (
+    "This is a functional margin. Divide by the norm of a to get a distance.": lambda X, y, a, b: (
         margin_of(X, y, a, b) * np.linalg.norm(a)
     ),
     "An example on the wrong side counts as negative: multiply by y, with no absolute value.": (

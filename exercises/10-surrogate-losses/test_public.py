@@ -11,7 +11,7 @@ TUMOURS = np.loadtxt(Path(__file__).parent / "data/breast_cancer.csv", delimiter
 UPHILL = (
     "The sign is wrong: the hinge's derivative is −y where y·s < 1, and a step goes against it."
 )
-MISTAKES_ONLY = "Only the mistakes count here. The hinge is positive wherever y·s < 1."
+MISTAKES_ONLY = "This uses only the mistakes, but the hinge loss is positive wherever y·s < 1."
 NO_MEAN = "The 1/n is missing: this is the sum over the examples, not their mean."
 
 
@@ -89,7 +89,7 @@ GRADIENT_SLIPS = {
     NO_MEAN: altered(loss="n"),
     "The penalty is missing: it adds λa.": altered(penalty=0),
     "The penalty's ½ cancels the factor 2 of the square: its gradient is λa.": altered(penalty=2),
-    "The intercept is never penalised.": altered(on_intercept=1),
+    "The intercept must not be penalised.": altered(on_intercept=1),
     MISTAKES_ONLY: lambda *args: subgradient(*args, margin=0),
     "At a margin of exactly 1, use the subgradient 0.": lambda *args: subgradient(*args, 1 + 1e-9),
 }

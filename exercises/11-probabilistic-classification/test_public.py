@@ -108,7 +108,7 @@ RUN_SLIPS = {
     "The column of ones is placed last. Put it first: θ = (b, a₁, …).": ones_placed_last,
     "The last step is missing: n updates visit n + 1 points.": lambda *args: run(*args)[:-1],
     "The start is missing: it is step 0.": lambda *args: run(*args)[1:],
-    "The sign is wrong: the error is p − y.": lambda *args: run(*args, factors=(-1, 1)),
+    "The sign is wrong: the gradient uses p − y.": lambda *args: run(*args, factors=(-1, 1)),
     "The 1/n is missing from the gradient.": lambda X, y, n: run(X, y, n, factors=(len(y), 1)),
     "The 1/n is missing from the Hessian.": lambda X, y, n: run(X, y, n, factors=(1, len(y))),
     "The 1/n is missing from both derivatives.": lambda X, y, n: run(X, y, n, factors=[len(y)] * 2),
