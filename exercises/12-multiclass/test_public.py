@@ -8,7 +8,7 @@ from coursekit.losses import CrossEntropy, MulticlassHinge, softmax
 from coursekit.optimize import gradient_descent
 
 DIGITS = np.loadtxt(Path(__file__).parent / "data/digits.csv", delimiter=",", skiprows=1)
-UPHILL = "The sign is wrong: the gradient is prediction minus truth, and a step goes against it."
+UPHILL = "The sign is wrong: the gradient is p minus the one-hot label, and a step subtracts it."
 
 SOFTMAX_SLIPS = {
     "The whole table sums to 1. Each row should: use axis=1 and keepdims=True.": (
@@ -32,7 +32,7 @@ def test_softmax(answer, rng):
 def test_softmax_at_extreme_scores(answer):
     scores = np.array([[900.0, 901, 899], [-900, -901, -902], [900, 0, -900]])
     answer.slip(
-        "The exponentials overflowed or all vanished. Subtract each row's own largest score first.",
+        "The exponentials overflowed or all became 0. Subtract each row's own largest score first.",
         when=not np.isfinite(answer(scores)).all(),
     )
     answer.matches(softmax, scores)
@@ -44,7 +44,7 @@ def coefficients(u, v, x, label):
 
 HAND_SLIPS = {
     UPHILL: lambda u, v, x, label: coefficients(u, v, -x, label),
-    "The factor x is missing: this is how the intercepts move.": (
+    "The factor x is missing: these are the changes of the intercepts.": (
         lambda u, v, x, label: coefficients(u, v, 1, label)
     ),
     "The classes do not start with equal probabilities: the intercepts count in the scores.": (
@@ -104,7 +104,7 @@ def trained(X, y, rate, n_steps, intercept=1.0):
 TRAINING_SLIPS = {
     UPHILL: lambda X, y, rate, n_steps: trained(X, y, -rate, n_steps),
     "The 1/n is missing.": lambda X, y, rate, n_steps: trained(X, y, rate * len(y), n_steps),
-    "The intercepts never move.": lambda *args: trained(*args, intercept=0.0),
+    "The intercepts are never updated.": lambda *args: trained(*args, intercept=0.0),
     "A is transposed: it has a row for each class.": (
         lambda *args: tuple(part.T for part in trained(*args))
     ),

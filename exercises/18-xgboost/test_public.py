@@ -9,7 +9,7 @@ NO_HALF = "The 1/2 in front of the bracket is missing, as it is in the library's
 NO_GAMMA = "The penalty gamma for the extra leaf is not subtracted."
 NO_LAMBDA = "Lambda is missing from the denominators."
 COUNTS_ROWS = "H counts the examples; it should add up their Hessians."
-UPHILL = "The weights have the wrong sign: w = -G / (H + lambda), where g points uphill."
+UPHILL = "The weights have the wrong sign: w = -G / (H + lambda), and g is minus the residual."
 
 
 def tree(x, g, h, depth, reg_lambda, gamma):
@@ -54,7 +54,7 @@ SCAN_SLIPS = {
     NO_GAMMA: lambda *args: scanned(*args[:4], 0),
     NO_LAMBDA: lambda x, g, h, reg_lambda, gamma: scanned(x, g, h, 0, gamma),
     COUNTS_ROWS: lambda x, g, h, *penalties: scanned(x, g, np.ones(len(x)), *penalties),
-    "The parent's score is not subtracted.": lambda x, g, h, reg_lambda, gamma: scanned(
+    "The parent's loss reduction is not subtracted.": lambda x, g, h, reg_lambda, gamma: scanned(
         x, g, h, reg_lambda, gamma, extra=0.5 * g.sum() ** 2 / (h.sum() + reg_lambda)
     ),
     "x is sorted, but g and h are still in their old order.": lambda x, *rest: scanned(

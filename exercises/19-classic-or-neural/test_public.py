@@ -11,11 +11,11 @@ DIABETES = np.loadtxt(Path(__file__).parent / "data/diabetes.csv", delimiter=","
 RELU, IDENTITY = ACTIVATIONS["relu"], ACTIVATIONS["identity"]
 ALWAYS_ON = Activation(RELU.value, np.ones_like)
 BY_VALUE = Activation(RELU.value, lambda h: h)
-NO_SLOPE = "The derivative of ReLU is missing: it is 0 for a unit that is not active."
+NO_SLOPE = "The derivative of ReLU is missing or wrong: it is 0 where z ≤ 0, which is where h = 0."
 VALUE_FOR_SLOPE = (
     "This multiplies δ by the unit's value h. The chain rule needs its derivative, 0 or 1."
 )
-UPHILL = "The sign is wrong: the score's δ is s − y, and a step goes against the gradient."
+UPHILL = "The sign is wrong: the score's δ is s − y, and a step subtracts the gradient."
 
 
 def drawn(rng, widths):
