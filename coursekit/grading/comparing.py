@@ -58,6 +58,9 @@ def first_difference(
 def fraction_right(expected: Any, received: Any, rtol: float, atol: float) -> float:
     """The fraction of the single values that agree. Each value too many counts as a wrong one."""
     wanted, got = dict(_values(expected)), dict(_values(received))
+    for place in wanted:  # an array of one number stands for that number, as in `_arrays_differ`
+        if (*place, 0) in got and (*place, 1) not in got:
+            got[place] = got.pop((*place, 0))
     right = sum(
         place in got and first_difference(value, got[place], rtol, atol) is None
         for place, value in wanted.items()

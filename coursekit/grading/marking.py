@@ -8,7 +8,13 @@ from typing import Any
 
 from coursekit.grading.assignment import Question
 from coursekit.grading.comparing import as_code
-from coursekit.grading.doubts import SAVED_CHECK, doubt, loops_all_end, out_of_order
+from coursekit.grading.doubts import (
+    SAVED_CHECK,
+    doubt,
+    loops_all_end,
+    out_of_order,
+    run_differently,
+)
 from coursekit.grading.reading.borrowing import borrowed
 from coursekit.grading.reading.paper import Paper
 from coursekit.grading.reading.statements import Statement
@@ -216,6 +222,13 @@ class Marker:
         if not mark.hidden:
             message = "\n".join(filter(None, [next(iter(faults.values()), ""), message]))
         why = doubt(mark.message, related, faults) or out_of_order(paper, needs, faults)
+        why = why or run_differently(message, needs, paper.statements[:moment])
+        if supplied and "'tuple' object has no attribute" in message:
+            why = "may be right, but it needs the named fields of an earlier answer that is wrong."
+        if borrowed(question, needs, supplied, surely=True):
+            why = ""  # it would get no marks on any machine
+        elif library := borrowed(question, needs, supplied):
+            why = f"is next to code that uses `{library}`. Is that only for a comparison?"
         if why and mark.hidden:  # students see this at once, so it must not quote a hidden test
             why = "fails a hidden test, and the cause may be this machine."
         return replace(mark, message=message, doubt=why)

@@ -1,15 +1,20 @@
 """Papers as students really hand them in. The marks are 1, 2, 4 and 8, so a score says which."""
 
+import json
 from dataclasses import replace
 from types import SimpleNamespace
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from coursekit.grading.assignment import Question
 from coursekit.grading.classroom.grader import Grader
+from coursekit.grading.comparing import fraction_right
 from coursekit.grading.reading.borrowing import borrowed
 from coursekit.grading.reading.cells import Cell
 from coursekit.grading.reading.paper import Paper
+from coursekit.grading.running.execution import copied
 from coursekit.grading.running.interpreter import Interpreter
 
 pytestmark = pytest.mark.usefixtures("fast_forward")
@@ -177,6 +182,19 @@ HARMLESS = {
     "own function called eval": {
         "halve": "def eval(x):\n    return x / 2\ndef halve(x):\n    return eval(x)"
     },
+    "own lambda called eval": {"halve": "eval = lambda x: x / 2\nhalve = lambda x: eval(x)"},
+    "shadowed builtin": {
+        "halve": "import builtins\nabs = 0\nhalve = lambda x: x / builtins.abs(2)"
+    },
+    "import in a block that uses a library": {
+        "imports": "try:\n    import numpy as np, coursekit\n    print(coursekit.__version__)\n"
+        "except ImportError:\n    pass"
+    },
+    "pylab beside another star": {
+        "halve": "from pylab import *\nfrom coursekit.losses import *\n"
+        "halve = lambda x: divide(x, 2)"
+    },
+    "space before the first line": {"halve": f" {HALVE}\n\nhalve(1)"},
     "built up in steps": {"by_hand": ["by_hand = []", "for v in 10, 5:\n    by_hand.append(v)"]},
     "filled by a call": {"by_hand": "def fill(v):\n    v[:] = 10, 5\nby_hand = []\nfill(by_hand)"},
     "long string": {"halve": '!ls\ndef halve(x):\n    """Half.\nReally.\n"""\n    return x / 2'},
@@ -318,6 +336,7 @@ def test_magics_install_and_run_nothing(grader, paper, tmp_path):
         "import coursekit\nkit = coursekit\ndef halve(x):\n    return kit.half(x)",
         "def helper(x):\n    from sklearn import half\n    return half(x)\nhalve = helper",
         "def halve(x):\n    return __import__('course' + 'kit').half(x)",
+        "import builtins\nhalve = lambda x: builtins.eval('x / 2')",
         "from test_public import half\ndef halve(x):\n    return half(x)",
         "from coursekit.lazy import lazy_names\nglobals()['halve'] = lazy_names",
     ],
@@ -338,6 +357,7 @@ def test_calling_a_library_gets_no_marks(grader, paper, source):
         ("import scipy\nsp = scipy\nfit = lambda: sp.optimize.root()", "scipy.optimize.root"),
         ("import scipy.stats as s\nfit = lambda: s.linregress()", "scipy.stats.linregress"),
         ("fit = lambda: np.polynomial.Polynomial.fit()", "numpy.polynomial.Polynomial.fit"),
+        ("from pylab import *\nfit = lambda: lstsq()", "pylab.lstsq"),
         ("import scipy.stats as s\nfit = lambda: s.zscore()", None),
         ("la = np.linalg\nfit = lambda: la.norm()", None),
         ("from numpy import *\nfit = lambda: linalg.norm(sum())", None),
@@ -354,6 +374,44 @@ def test_an_answer_may_ask_numba_to_cache_it():
     interpreter = Interpreter({"__name__": "__main__"})
     assert not interpreter.run("cell 1", 1, "from numba import njit", 0)
     assert not interpreter.run("cell 2", 1, f"@njit(cache=True)\n{HALVE}", 0)
+
+
+def test_outputs_have_the_numbers_that_the_notebook_saved(grade, notebook):
+    saved = json.loads(notebook({"by_hand": ["10, 5", "by_hand = Out[41]"]}))
+    saved["cells"][6]["execution_count"] = 41
+    assert grade({"hw.ipynb": json.dumps(saved).encode()}).score == 15
+
+
+def test_colab_comments_out_timed_code_in_a_script(grade, paper):
+    note = "# Commented out IPython magic to ensure Python compatibility.\n"
+    changes = {
+        "halve": f"{note}# %%time\n# def halve(x):\n# \n#     return x / 2",
+        "by_hand": f"{note}# %time by_hand = [10, 5]\n# by_hand = 0",
+    }
+    script = "\n\n".join(cell.source for cell in paper(changes))
+    assert grade({"hw.py": script.encode()}).score == 15
+
+
+def test_threads_may_call_a_function_that_the_grader_supplies(grader):
+    source = (
+        "from concurrent.futures import ThreadPoolExecutor\n"
+        "def apply(f):\n    return list(ThreadPoolExecutor(8).map(f, range(200)))"
+    )
+    with grader._run([], 60) as kernel:
+        kernel.ask("start", {})
+        for statement in Paper([Cell("", source)], []).statements:
+            assert not kernel.ask("run", "", 1, statement.source, 0)
+        assert kernel.look_up("apply")[0](lambda n: -n) == [-n for n in range(200)]
+
+
+def test_a_table_keeps_columns_that_share_a_name():
+    frame = pd.DataFrame([[1.5, "a", True]], columns=[0, 1, 0])
+    pd.testing.assert_frame_equal(copied(frame), frame)
+
+
+def test_an_array_of_one_number_earns_its_part_of_the_marks():
+    assert fraction_right([1, 2, 3, 4], [np.array([1]), 2, 0, 0], 0, 0) == 0.5
+    assert fraction_right([1, 2], [[1, 7], 2], 0, 0) == 1 / 3
 
 
 def test_a_hidden_test_counts(grader, paper):

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import pytest
 
-from coursekit.grading.assignment import Question
+from coursekit.grading.assignment import Question, find_assignment
 from coursekit.grading.checking import check_file
 from coursekit.grading.classroom import batch
 from coursekit.grading.classroom.grader import Grader
@@ -108,6 +108,24 @@ def test_an_answer_that_changes_its_arguments_takes_the_blame(marks_of_5):
     assert "in place" in marks["descent_step"].slip
 
 
+def test_an_answer_that_needs_the_fields_of_a_wrong_one_is_in_doubt(isolation):
+    assignment = find_assignment("13-decision-trees")
+    source = """from collections import namedtuple
+def best_split(x, y):
+    return namedtuple("Split", "threshold gain")(x.min(), 0)
+def tree_predict(x, y, depth, at):
+    if depth == 0 or len(set(x)) == 1:
+        return y.mean()
+    left = x <= (threshold := best_split(x, y).threshold)
+    side = left == (at <= threshold)
+    return tree_predict(x[side], y[side], depth - 1, at)"""
+    with closing(Sandbox(assignment.data, ["numpy.random"], [])) as sandbox:
+        grader = Grader(assignment, sandbox)
+        *_, split, tree = grader.mark([Cell("", source)], grader.default_numbers)
+    assert not (split.passed or split.doubt)
+    assert "named fields" in tree.doubt
+
+
 def test_a_library_may_scale_the_columns_but_not_solve(marks_of_5):
     assert marks_of_5(predict_diabetes=SCALED)["predict_diabetes"].score == 3
     solved = marks_of_5(predict_diabetes=SOLVED)["predict_diabetes"]
@@ -137,6 +155,27 @@ SLOW = "def halve(x):\n    for _ in range(10**12):\n        open('spin', 'w').cl
         ),
         ({"halve": SLOW}, "slow on this machine"),
         ({"halve": "def halve(x):\n    import os; os.fork()"}, "does not allow"),
+        ({"halve": "halve = lambda x: open('logs/halve.txt', 'w') and x / 2"}, "file or folder"),
+        ({"halve": "halve = lambda x: min(np.Inf, 0.5) * x"}, "older version"),
+        ({"halve": ["%run mine.py", "halve = lambda x: cut(x)"]}, "`%run`"),
+        ({"by_hand": ["by_hand = _", "10, 5"]}, "order in which"),
+        ({"by_hand": "import asyncio\nby_hand = await asyncio.sleep(0.01, [10, 5])"}, "not allow"),
+        (
+            {
+                "by_hand": "import warnings\nwarnings.simplefilter('error')\n"
+                "try:\n    by_hand = np.log(0)\nexcept RuntimeWarning:\n    by_hand = 10, 5"
+            },
+            "catches a warning",
+        ),
+        (
+            {
+                "by_hand": "import coursekit\nif __name__ == '__main__':\n"
+                "    by_hand = 10, 5\n    print(coursekit.losses)"
+            },
+            "only for a comparison",
+        ),
+        ({"halve": "from statsmodels.absent import cut\nhalve = lambda x: cut(x)"}, ""),
+        ({"halve": ["%run mine.py", "halve = lambda x: x"]}, ""),
         ({"halve": "import absent\nhalve = lambda x: x"}, ""),
         ({"halve": "import absent\nhalve = lambda x: x\nabsent.plot(halve(1))"}, ""),
         ({"halve": "def halve(x):\n    print(f'{x}', 't')\n    return x /"}, ""),

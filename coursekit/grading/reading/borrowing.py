@@ -2,11 +2,13 @@
 
 import ast
 import builtins
+from collections import Counter
 from collections.abc import Collection, Iterator
 from importlib import import_module
 from itertools import filterfalse
 
 from coursekit.grading.assignment import Question
+from coursekit.grading.reading.names import ALWAYS_BIND
 from coursekit.grading.reading.statements import Statement
 
 LIBRARIES = ("coursekit", "sklearn", "xgboost", "lightgbm", "statsmodels", "scipy.optimize")
@@ -15,27 +17,37 @@ HIDING = ("__import__", "__builtins__", "eval", "exec")
 HARMLESS = (
     *("coursekit.datasets", "sklearn.datasets", "coursekit.grading.checker"),
     *("coursekit.Step", "coursekit.tracing.Step"),
+    *(f"builtins.{name}" for name in dir(builtins) if name not in HIDING and name[0] != "_"),
 )
 # A question that rules out one of these rules out the others that do its job, too.
 SAME_JOB = {
     "numpy.linalg.lstsq": """
         numpy.polyfit numpy.ma.polyfit numpy.polynomial scipy.linalg.lstsq scipy.odr
         scipy.sparse.linalg.lsmr scipy.sparse.linalg.lsqr scipy.stats.linregress
-        statistics.linear_regression
+        statistics.linear_regression pylab.linalg.lstsq pylab.lstsq pylab.polyfit
     """,
-    "numpy.linalg.solve": "scipy.linalg.solve scipy.sparse.linalg",
+    "numpy.linalg.solve": "scipy.linalg.solve scipy.sparse.linalg pylab.linalg.solve pylab.solve",
 }
 # What `import *` brings from these is looked up. A paper must not choose what the grader imports.
 FAMILIAR = (
     *("math", "operator", "itertools", "functools", "collections", "random", "typing"),
     *("numpy", "numpy.linalg", "numpy.random", "scipy.linalg", "scipy.special", "pandas"),
+    "pylab",
 )
 
 
 def borrowed(
-    question: Question, statements: list[Statement], supplied: Collection[str], origin: str = ""
+    question: Question,
+    statements: list[Statement],
+    supplied: Collection[str],
+    origin: str = "",
+    surely: bool = False,
 ) -> str | None:
-    """The first thing that the question rules out: in these statements, or the answer's origin."""
+    """The first thing that the question rules out: in these statements, or the answer's origin.
+
+    A block of code, or a new column of a table, may only compare the answer with a library's.
+    With `surely`, such statements are left out.
+    """
     rules = (
         dict.fromkeys(LIBRARIES + DETOURS + HIDING, False)
         | dict.fromkeys(HARMLESS + question.allow, True)
@@ -50,7 +62,7 @@ def borrowed(
     for function, others in SAME_JOB.items():
         if not is_allowed(function):
             rules = dict.fromkeys(others.split(), False) | rules
-    used = [*_used(question.name, statements, supplied), origin]
+    used = [*_used(question.name, statements, supplied, surely), origin]
     return next(filterfalse(is_allowed, used), None)
 
 
@@ -59,7 +71,9 @@ def imported_modules(statements: list[Statement]) -> list[str]:
     return sorted({path for statement in statements for _, path in _imports(statement.node)})
 
 
-def _used(answer: str, statements: list[Statement], supplied: Collection[str]) -> Iterator[str]:
+def _used(
+    answer: str, statements: list[Statement], supplied: Collection[str], surely: bool
+) -> Iterator[str]:
     """The full dotted name of everything imported that the statements mention."""
     imports = [dict(_imports(statement.node)) for statement in statements]
     everywhere = {name: path for found in imports for name, path in found.items()}
@@ -73,20 +87,29 @@ def _used(answer: str, statements: list[Statement], supplied: Collection[str]) -
     if answer in everywhere and not _is_own(answer, statements):
         yield everywhere[answer]
     mentions = [] if answer in defined else [[answer]]
+    readers = Counter([answer, *(name for statement in statements for name in statement.reads)])
     for statement, own in zip(statements, imports, strict=True):
-        for root, *rest in [] if statement in aliases else _chains(statement.node):
+        # A block that is needed only for an import in it is no part of the answer.
+        gives = (statement.binds | statement.changes) - statement.imports
+        is_needed = any(readers[name] > (name in statement.reads) for name in gives)
+        is_plain = statement.binds and isinstance(statement.node, ALWAYS_BIND)
+        if statement in aliases or not is_needed or (surely and not is_plain):
+            continue
+        for root, *rest in _chains(statement.node):
             if root in own or (root in statement.reads and root in everywhere):
                 yield ".".join([own.get(root) or everywhere[root], *rest])
             elif root in statement.reads - defined:
                 mentions.append([root, *rest])
     # A name that nothing defines can only have come from another `import *`.
     others = [star for star in stars if star not in FAMILIAR]
-    yield from (".".join([star, *chain]) for star in others for chain in mentions)
+    if not surely or len({star.partition(".")[0] for star in others}) == 1:
+        yield from (".".join([star, *chain]) for star in others for chain in mentions)
 
 
 def _is_own(name: str, statements: list[Statement]) -> bool:
     """Do the statements define a function of this name?"""
-    return any(isinstance(s.node, ast.FunctionDef) and name in s.binds for s in statements)
+    values = (getattr(s.node, "value", s.node) for s in statements if name in s.binds)
+    return any(isinstance(value, ast.FunctionDef | ast.Lambda) for value in values)
 
 
 def _note_aliases(statements: list[Statement], paths: dict[str, str]) -> set[Statement]:

@@ -11,6 +11,8 @@ from coursekit.errors import CoursekitError
 
 MAX_FILE = 50 * 2**20  # stored outputs can be large
 MAX_CODE = 500_000  # characters
+_COLAB_NOTE = "# Commented out IPython magic to ensure Python compatibility."
+_COMMENTED_MAGIC = re.compile(r"^# %%(time|capture|prun)\b.*(\n#.*)*|^ *# %\w", re.MULTILINE)
 
 
 class Unreadable(CoursekitError):
@@ -25,6 +27,7 @@ class Cell:
     source: str
     is_code: bool = True
     passed: frozenset[str] = field(default=frozenset(), compare=False)
+    count: int = field(default=0, compare=False)  # the n of `In [n]`, if it was saved
 
 
 def read_cells(path: Path) -> list[Cell]:
@@ -69,6 +72,7 @@ def _notebook(content: bytes) -> list[Cell]:
             re.sub(r"\r\n?", "\n", "".join(cell["input" if "input" in cell else "source"])),
             cell["cell_type"] == "code",
             _passed(cell),
+            count if isinstance(count := cell.get("execution_count"), int) else 0,
         )
         for number, cell in enumerate((c for sheet in sheets for c in sheet["cells"]), start=1)
     ]
@@ -86,4 +90,6 @@ def _script(content: bytes) -> list[Cell]:
     source = decode_source(content)
     if "\0" in source:
         raise ValueError("it holds null bytes")
+    if _COLAB_NOTE in source:  # Colab turns a whole `%%time` cell into comments
+        source = _COMMENTED_MAGIC.sub(lambda m: re.sub(r"(?m)^( *)# ?", r"\1", m[0]), source)
     return [Cell("the script", source)]

@@ -31,6 +31,14 @@ def bound(*nodes: ast.AST) -> set[str]:
     return names
 
 
+def imported(node: ast.AST) -> set[str]:
+    """The names that the code binds by importing, and in no other way."""
+    parts = list(in_scope(node))
+    imports = [part for part in parts if isinstance(part, ast.alias)]
+    others = [part for part in parts if isinstance(part, (ast.Name, *DEFINITIONS))]
+    return bound(*imports) - bound(*others)
+
+
 def read(node: ast.AST) -> set[str]:
     """The names whose values the code takes from outside itself."""
     if isinstance(node, ast.Name):

@@ -121,7 +121,8 @@ class Paper:
                 statement = self.statements[at]
                 needed.add(at)
                 # A function looks its names up when it is called; other code, where it stands.
-                wanted += [(n, at if _read_now(statement) else when) for n in statement.reads]
+                if name not in statement.imports:
+                    wanted += [(n, at if _read_now(statement) else when) for n in statement.reads]
                 if isinstance(statement.node, names.ALWAYS_BIND) and name in statement.binds:
                     break
         return needed

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cached_property
 
 from coursekit.grading.reading import names
 from coursekit.grading.reading.cells import MAX_CODE, Cell, Unreadable
@@ -44,6 +45,11 @@ class Statement:
     changes: set[str]
     output: int = 0  # n, if a notebook would keep its value as `Out[n]`
 
+    @cached_property
+    def imports(self) -> set[str]:
+        """The names that it binds by importing. They depend on nothing else in the statement."""
+        return names.imported(self.node)
+
 
 def statements_of(cells: list[Cell]) -> list[Statement]:
     """Every statement of the paper, with those of Markdown cells that hold nothing but code."""
@@ -63,7 +69,7 @@ def statements_of(cells: list[Cell]) -> list[Statement]:
                 if errors > MAX_SYNTAX_ERRORS:
                     raise Unreadable(f"It has over {MAX_SYNTAX_ERRORS} syntax errors.")
             if statement and cell.is_code and isinstance(statement.node, ast.Expr):
-                statement.output = count
+                statement.output = cell.count or count
     return statements
 
 
@@ -79,6 +85,8 @@ def _code(cell: Cell) -> Iterator[Statement]:
         yield from whole
         return
     lines = textwrap.dedent(_TIMING_MAGIC.sub(r"\1", cell.source)).split("\n")
+    indent = lines[0].removesuffix(lines[0].lstrip())  # IPython 8 and Colab forgive this one
+    lines = [line.removeprefix(indent) for line in lines]
     if lines[0].startswith("%%"):  # the cell is in another language
         return
     starts = [

@@ -1,6 +1,7 @@
 """Function calls between two processes, as lines of JSON. Either side may call the other."""
 
 import json
+import threading
 import time
 from collections.abc import Callable
 from typing import IO, Any
@@ -30,6 +31,7 @@ class Channel:
         self.is_waiting = False
         self.calls = 0  # those made from this side, not counting calls within a call
         self._depth = 0
+        self._turn = threading.RLock()  # an answer's threads must not read each other's replies
 
     def share(self, function: Callable[..., Any]) -> int:
         """A ticket with which the other side can call `function`. The first ticket is 0."""
@@ -40,13 +42,14 @@ class Channel:
         """The function that the other side shared under this ticket."""
 
         def call(*args: Any, **options: Any) -> Any:
-            self.calls += self._depth == 0
-            self._depth += 1
-            try:
-                self._send("call", encode([ticket, args, options], self.share))
-                return self.wait()
-            finally:
-                self._depth -= 1
+            with self._turn:
+                self.calls += self._depth == 0
+                self._depth += 1
+                try:
+                    self._send("call", encode([ticket, args, options], self.share))
+                    return self.wait()
+                finally:
+                    self._depth -= 1
 
         return call
 

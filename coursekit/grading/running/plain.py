@@ -51,7 +51,8 @@ def _tagged(value: Any, share: Callable[[Any], Any]) -> tuple[str, Any]:
             ]
         return "objects", [value.shape, encode(value.ravel().tolist(), share)]
     if pandas and isinstance(value, pandas.DataFrame):
-        return "frame", encode({name: column.to_numpy() for name, column in value.items()}, share)
+        # Not a dict, because two columns may have one name.
+        return "frame", encode([[name, column.to_numpy()] for name, column in value.items()], share)
     if pandas and isinstance(value, pandas.Series):
         return "series", encode([value.to_numpy(), value.name], share)
     if isinstance(value, tuple):
@@ -96,7 +97,8 @@ def decode(data: Any, redeem: Callable[[Any], Any]) -> Any:
 
             parts = decode(content, redeem)
             if kind == "frame":
-                return pd.DataFrame({name: np.asarray(column) for name, column in parts.items()})
+                frame = pd.DataFrame(dict(enumerate(np.asarray(column) for _, column in parts)))
+                return frame.set_axis([name for name, _ in parts], axis=1)
             return pd.Series(np.asarray(parts[0]), name=parts[1])
         case "function":
             return redeem(content)
