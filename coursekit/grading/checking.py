@@ -73,6 +73,8 @@ class Check:
     def _offer_call(self, mark: Mark, calls: list[Call]) -> Mark:
         """Keep the arguments of a failing call that cannot be typed, and say how to use them."""
         name = mark.question
+        if mark.message.startswith("Not answered"):
+            return mark
         shown = [line for line in mark.message.split("\n") if line.startswith(f"{name}(")]
         if not (call := call_in(mark.message, name, calls)) or (shown and "<" not in shown[0]):
             return mark
