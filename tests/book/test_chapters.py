@@ -137,7 +137,8 @@ def hyperparameters(cell):
     for node in ast.walk(cell.tree):
         match node:
             case ast.keyword(name, ast.Constant() as number) if name:
-                if HYPERPARAMETER.fullmatch(name):
+                # Beside `test_size`, a larger `train_size` would ask for more than all the data.
+                if HYPERPARAMETER.fullmatch(name) and name != "train_size":
                     yield name, number
             case ast.Call(ast.Name("L1" | "L2"), [ast.Constant() as number]):
                 yield "strength", number

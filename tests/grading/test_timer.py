@@ -95,7 +95,7 @@ def test_a_call_that_cannot_be_typed_can_still_be_run(check, monkeypatch):
 
 LIKE_A_BROWSER = """
 import os, signal, subprocess, sys, threading, time
-import numpy.random, pytest
+import numpy.random, pdb, pytest  # before the platform is faked, which they would believe
 for name in "psutil pandas sklearn scipy numba nbformat matplotlib".split():
     sys.modules[name] = None
 sys.platform = "emscripten"
