@@ -68,6 +68,8 @@ def varied_paper(rng, kind, handout):
     if kind == "runaway":
         at = next(at for at, cell in enumerate(cells) if cell.source == 'check("descend")')
         cells.insert(at, Cell("", f"def descend(*args):\n    {rng.choice(RUNAWAYS)}"))
+    if not marks["by_hand"] and any("by_hand = Out[" in cell.source for cell in cells):
+        marks = {}  # it may have been right in the order that its student ran it: a person decides
     return cells, {} if kind == "truncated" else marks
 
 
