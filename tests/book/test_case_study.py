@@ -70,7 +70,8 @@ def test_a_rare_class_missing_values_and_a_numerical_group(run_on, table):
     table.loc[48:, "Age"] = np.arange(1.0, 13)
     table.loc[0, "dose"], table.loc[1:3, "Age"], table.loc[4, "Home_Town"] = "none", np.nan, None
     printed = run_on(table, TARGET="dose", GROUP="AGE")
-    assert figures(printed, "linear")[0] < 6 and len(re.findall(r"\] +(high|low|none)", printed)) == 4
+    assert figures(printed, "linear")[0] < 6
+    assert len(re.findall(r"\] +(high|low|none)", printed)) == 4
 
 
 def test_a_test_with_no_error_still_has_an_interval(run_on):
